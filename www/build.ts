@@ -1,0 +1,77 @@
+// Builds the page into www/dist: index.html, hashed bundles under assets/, the ECB history, and
+// `_headers`. Every path in the result is relative, so any static host can serve it from any folder.
+import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+
+const www = import.meta.dirname;
+const dist = join(www, "dist");
+
+// `connect-src` is open because calling a URL that the user types is the page's purpose.
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self' https: http:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "require-trusted-types-for 'script'",
+  "trusted-types 'none'",
+].join("; ");
+
+// `frame-ancestors` works only in a header. Cross-origin isolation gives the page a finer clock.
+const HEADERS = `/*
+  Content-Security-Policy: ${POLICY}; frame-ancestors 'none'
+  Cross-Origin-Opener-Policy: same-origin
+  Cross-Origin-Embedder-Policy: require-corp
+  Referrer-Policy: no-referrer
+  X-Content-Type-Options: nosniff
+
+/assets/*
+  Cache-Control: public, max-age=31536000, immutable
+
+/history/*
+  Access-Control-Allow-Origin: *
+`;
+
+/** Bundles the entry points, and maps each one's source path to its hashed path in the page. */
+async function bundle(entryPoints: string[]): Promise<Map<string, string>> {
+  const { metafile } = await build({
+    absWorkingDir: www,
+    entryPoints,
+    outdir: join(dist, "assets"),
+    entryNames: "[name]-[hash]",
+    assetNames: "[name]-[hash]",
+    loader: { ".wasm": "file", ".woff2": "file", ".svg": "copy" },
+    bundle: true,
+    format: "esm",
+    target: ["es2023", "chrome120", "firefox121", "safari17.5"],
+    minify: true,
+    metafile: true,
+    logLevel: "warning",
+  });
+  const paths = new Map<string, string>();
+  for (const [output, { entryPoint, inputs }] of Object.entries(metafile.outputs)) {
+    const source = entryPoint ?? Object.keys(inputs)[0];
+    if (source) paths.set(source, `assets/${basename(output)}`);
+  }
+  return paths;
+}
+
+await rm(dist, { recursive: true, force: true });
+const entryPoints = ["src/main.ts", "styles/main.css", "icon.svg"];
+const paths = await bundle(entryPoints);
+
+let page = await readFile(join(www, "index.html"), "utf8");
+page = page.replace("%POLICY%", POLICY);
+for (const source of entryPoints) {
+  const path = paths.get(source);
+  if (!path) throw new Error(`esbuild wrote nothing for ${source}`);
+  page = page.replaceAll(`"${source}"`, `"${path}"`);
+}
+
+await writeFile(join(dist, "index.html"), page);
+await writeFile(join(dist, "_headers"), HEADERS);
+await cp(join(www, "../data/history/v1"), join(dist, "history/v1"), { recursive: true });
