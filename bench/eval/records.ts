@@ -1,0 +1,153 @@
+// The raw record that the evaluation runner and the page's benchmark both write: one JSON object a
+// line, each complete in itself, so that files can be joined or filtered. No Node imports.
+
+import {
+  fields,
+  flag,
+  isObject,
+  listOf,
+  mapOf,
+  oneOf,
+  optional,
+  quantity,
+  readJsonLines,
+  text,
+} from "./shape.ts";
+
+export const FORMAT_VERSION = 1;
+
+export const MODES = ["mcp_only", "a2a_only", "verified"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const FAILURE_KINDS = [
+  "validation",
+  "provider",
+  "authentication",
+  "transport",
+  "timeout",
+  "protocol",
+] as const;
+export type FailureKind = (typeof FAILURE_KINDS)[number];
+
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+}
+
+export interface ConvertRequest {
+  amount: string;
+  source_currency: string;
+  target_currencies: string[];
+  date?: string;
+  rounding?: string;
+}
+
+/** One figure that came back, and what a verifier made of it if one looked. */
+export interface Answer {
+  target_currency: string;
+  converted_amount: string;
+  rate?: string;
+  agreed?: boolean;
+  verdict?: string;
+  finding?: string;
+}
+
+/** One peer's part in a run. It may have both answers and a failure, if it left a target out. */
+export interface PeerCall {
+  peer: string;
+  /** From the Worker to the peer and back. */
+  latency_ms?: number;
+  answers: Answer[];
+  failure?: Failure;
+}
+
+/** One conversion put to one target. */
+export interface Trial {
+  v: typeof FORMAT_VERSION;
+  /** RFC 3339. */
+  started_at: string;
+  /** The row that it counts towards: a mode in the runner, any target on the page. */
+  target: string;
+  /** Set when the target is a run. */
+  mode?: Mode;
+  case_id: string;
+  category?: string;
+  request: ConvertRequest;
+  /** `passed` is the expected value or the expected failure. A `skipped` trial was never sent. */
+  outcome: "passed" | "failed" | "skipped";
+  /** Why it failed or was skipped. */
+  reasons?: string[];
+  /** A target's first call pays for connections and cold starts, so it is summarised apart. */
+  phase: "first" | "warm";
+  /** The whole call as the caller saw it. For a batch, the batch's time divided by its size. */
+  elapsed_ms?: number;
+  /** How many calls were timed together, where the clock is too coarse for one. */
+  batch_size?: number;
+  /** Fetching the agent card or shaking hands, where this call did. */
+  card_ms?: number;
+  /** Set when the call was relayed: the Worker-to-peer part of `elapsed_ms`. */
+  relayed_ms?: number;
+  /** The call as a whole failed. */
+  failure?: Failure;
+  /** The target's own figures. Those of a run's peers are under `peers`. */
+  answers: Answer[];
+  peers: PeerCall[];
+  /** Name to version, such as `fxwitness`, `node` or a peer's protocol. */
+  versions: Record<string, string>;
+}
+
+const failure = optional(fields({ kind: oneOf(FAILURE_KINDS), message: text }));
+const answers = listOf(
+  fields({
+    target_currency: text,
+    converted_amount: text,
+    rate: optional(text),
+    agreed: optional(flag),
+    verdict: optional(text),
+    finding: optional(text),
+  }),
+);
+const trialShape = fields({
+  started_at: text,
+  target: text,
+  mode: optional(oneOf(MODES)),
+  case_id: text,
+  category: optional(text),
+  request: fields({ amount: text, source_currency: text, target_currencies: listOf(text) }),
+  outcome: oneOf(["passed", "failed", "skipped"]),
+  reasons: optional(listOf(text)),
+  phase: oneOf(["first", "warm"]),
+  elapsed_ms: optional(quantity),
+  batch_size: optional(quantity),
+  card_ms: optional(quantity),
+  relayed_ms: optional(quantity),
+  failure,
+  answers,
+  peers: listOf(fields({ peer: text, latency_ms: optional(quantity), answers, failure })),
+  versions: mapOf(text),
+});
+
+export function checkVersion(value: unknown): void {
+  if (!isObject(value) || value.v === undefined) {
+    throw new Error('it has no "v", so it is not an fxwitness result');
+  }
+  if (value.v !== FORMAT_VERSION) {
+    const stated = JSON.stringify(value.v).slice(0, 20);
+    throw new Error(`it is in format ${stated}, and this release reads format ${FORMAT_VERSION}`);
+  }
+}
+
+export function writeTrials(trials: readonly Trial[]): string {
+  return trials.map((trial) => `${JSON.stringify(trial)}\n`).join("");
+}
+
+/** Throws an Error that names the line and the field at fault. */
+export function readTrials(content: string): Trial[] {
+  const trials = readJsonLines(content, (value) => {
+    checkVersion(value);
+    trialShape(value, "");
+    return value as Trial;
+  });
+  if (trials.length === 0) throw new Error("The file holds no records.");
+  return trials;
+}

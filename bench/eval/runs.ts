@@ -1,0 +1,66 @@
+// A Run as `/api/run` answers it, and its part of a trial. No Node imports: the page bundles this.
+
+import type { Answer, Failure, Mode, PeerCall } from "./records.ts";
+
+export interface Quote {
+  source_currency: string;
+  target_currency: string;
+  amount: string;
+  rate: string;
+  converted_amount: string;
+  rounded_amount: string;
+  date: string;
+  stale: boolean;
+}
+
+export interface PeerQuote {
+  peer: string;
+  rate?: string | null;
+  converted_amount: string;
+  latency_ms: number;
+  verification?: { verdict: string; finding: string; agreed: boolean } | null;
+}
+
+export interface RunResult {
+  target_currency: string;
+  quotes: PeerQuote[];
+  warnings: string[];
+  reference?: Quote | null;
+  consensus_amount?: string | null;
+  agreed?: boolean | null;
+  outliers?: string[];
+}
+
+export interface Run {
+  mode: Mode;
+  elapsed_ms: number;
+  failures: Record<string, Failure>;
+  results: RunResult[];
+}
+
+function answerOf(target_currency: string, quote: PeerQuote): Answer {
+  const { converted_amount, rate, verification: check } = quote;
+  return {
+    target_currency,
+    converted_amount,
+    ...(rate ? { rate } : {}),
+    ...(check ? { agreed: check.agreed, verdict: check.verdict, finding: check.finding } : {}),
+  };
+}
+
+/** A Run lists quotes by target, and a trial lists them by peer. */
+export function peerCalls(run: Run): PeerCall[] {
+  const calls = new Map<string, PeerCall>();
+  for (const { target_currency, quotes } of run.results) {
+    for (const quote of quotes) {
+      const { peer, latency_ms } = quote;
+      const call = calls.get(peer) ?? { peer, latency_ms, answers: [] };
+      call.answers.push(answerOf(target_currency, quote));
+      calls.set(peer, call);
+    }
+  }
+  for (const [peer, { kind, message }] of Object.entries(run.failures)) {
+    calls.set(peer, { peer, answers: [], ...calls.get(peer), failure: { kind, message } });
+  }
+  return [...calls.values()];
+}
