@@ -1,0 +1,70 @@
+SHELL := bash
+.NOTPARALLEL:
+.DEFAULT_GOAL := help
+
+# Runs a command with the project's tools on PATH.
+RUN := . scripts/env.sh &&
+WASM := --target wasm32-unknown-unknown --no-default-features
+NODE_TEST := $(RUN) node --test --test-reporter=spec --test-concurrency=2 --test-timeout=600000
+
+.PHONY: help dev build quick test lint lint-rust lint-web lint-python lint-shell format \
+	test-rust test-wasm test-e2e test-clients test-page clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+build: ## Release build: the Worker in build/, the page in www/dist/
+	@scripts/build
+
+quick: ## The same unoptimised, for iterating
+	@scripts/build --quick
+
+test: lint test-rust test-wasm test-e2e test-clients test-page ## Every lint and every test
+
+lint: lint-rust lint-web lint-python lint-shell ## Formatters, linters and type checkers
+
+lint-rust:
+	@scripts/setup wasm
+	$(RUN) cargo fmt --check
+	$(RUN) cargo clippy --locked --all-targets -- -D warnings
+	$(RUN) cargo clippy --locked $(WASM) --features worker -- -D warnings
+	$(RUN) cargo clippy --locked $(WASM) --features browser -- -D warnings
+
+# The page's types come from its Wasm.
+lint-web:
+	@scripts/build browser
+	$(RUN) biome ci --error-on-warnings
+	$(RUN) tsc
+
+lint-python:
+	@scripts/setup uv
+	scripts/lint-python
+
+lint-shell:
+	@scripts/setup shellcheck
+	$(RUN) grep -rlE '^(#!.*bash|# shellcheck shell)' scripts .ci bench | xargs shellcheck -x
+
+format: ## Format the Rust and the TypeScript
+	@scripts/setup npm
+	$(RUN) cargo fmt && biome check --write
+
+test-rust: ## Native tests, on fake ports
+	$(RUN) cargo test --locked
+
+test-wasm: ## The arithmetic vectors, in Wasm
+	@scripts/setup node wasm
+	$(RUN) cargo test --locked $(WASM) --test vectors
+
+test-e2e: build ## The built Worker on workerd
+	$(NODE_TEST) 'tests/e2e/*.test.ts'
+
+test-clients: build ## The vendors' own SDKs against the Worker
+	@scripts/setup uv
+	$(NODE_TEST) 'tests/clients/*.test.ts'
+
+test-page: build ## The page in Chromium
+	@scripts/setup chromium
+	$(NODE_TEST) 'tests/page/*.test.ts'
+
+clean: ## Remove what was built; local keys and state stay
+	rm -rf build dist target www/dist www/wasm
