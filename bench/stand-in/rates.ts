@@ -1,0 +1,130 @@
+// What Frankfurter's /v2 answers for the ECB's rates, quirks included.
+import { Decimal } from "decimal.js";
+import { addDays, type History, isDate, lastDate, spans } from "../../cli/history/bundle.ts";
+
+/** `rate` is the text of a JSON number. */
+export interface Row {
+  date: string;
+  base: string;
+  quote: string;
+  rate: string;
+}
+
+export class Refusal extends Error {
+  status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+const LINGER_DAYS = 14;
+const PARAMETERS = ["base", "quotes", "providers", "date", "from", "to", "group", "expand"];
+const CURRENCY_NAMES = new Intl.DisplayNames("en", { type: "currency", fallback: "none" });
+const PLACES_ABOVE = [
+  [80, 2],
+  [20, 3],
+  [1, 4],
+  [0.0001, 5],
+] as const;
+
+/** As Ruby prints a float: `1.0`, `4.2e-05`. */
+function printFloat(value: Decimal): string {
+  if (value.isZero() || value.gte("0.0001")) return value.toFixed(Math.max(1, value.dp()));
+  return value.toExponential(Math.max(1, value.sd() - 1)).replace(/e-(\d)$/, "e-0$1");
+}
+
+function roundBySize(rate: Decimal): string {
+  if (rate.gt(5000)) return rate.toFixed(0, Decimal.ROUND_HALF_UP);
+  const places = PLACES_ABOVE.find(([floor]) => rate.gt(floor))?.[1] ?? 6;
+  return printFloat(rate.toDecimalPlaces(places, Decimal.ROUND_HALF_EVEN));
+}
+
+/** Each currency's newest rate, under its own date: a retired one lingers for two weeks. */
+function snapshot(history: History, day: string, base: string): Row[] {
+  const legs = new Map<string, { date: string; rate: string }>();
+  for (let age = LINGER_DAYS; age >= 0; age--) {
+    const date = addDays(day, -age);
+    for (const [code, rate] of history.get(date) ?? []) legs.set(code, { date, rate });
+  }
+  // Frankfurter pivots on the dollar, which decides the dates of the USD and EUR rows.
+  const dollar = legs.get("USD");
+  if (dollar) legs.set("EUR", { date: dollar.date, rate: "1" });
+  const source = legs.get(base);
+  if (!source) return [];
+  return [...legs].map(([quote, leg]) => {
+    const rate = new Decimal(leg.rate).div(source.rate);
+    const date = quote === "USD" ? source.date : leg.date;
+    return { date, base, quote, rate: base === "EUR" ? printFloat(rate) : roundBySize(rate) };
+  });
+}
+
+function readDate(query: URLSearchParams, name: string): string | undefined {
+  const date = query.get(name)?.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
+  if (date !== undefined && !isDate(date)) throw new Refusal(422, "invalid date");
+  return date;
+}
+
+function refuseUnknown(what: string, names: string[], isKnown: (name: string) => boolean): void {
+  const unknown = names.filter((name) => !isKnown(name));
+  if (unknown.length > 0) throw new Refusal(422, `${what}: ${unknown.join(",")}`);
+}
+
+const isCurrency = (code: string) =>
+  /^(?!XXX)[A-Z]{3}$/.test(code) && CURRENCY_NAMES.of(code) !== undefined;
+
+function readQuery(query: URLSearchParams) {
+  refuseUnknown("unknown parameter", [...query.keys()], (name) => PARAMETERS.includes(name));
+  const [date, from, to] = ["date", "from", "to"].map((name) => readDate(query, name));
+  if (date && (from || to)) throw new Refusal(422, "conflicting params");
+  if (!["week", "month"].includes(query.get("group") ?? "week"))
+    throw new Refusal(422, "invalid group");
+  if (query.has("group") || query.has("expand")) {
+    throw new Refusal(501, "the stand-in has neither group nor expand");
+  }
+  const list = (name: string) => query.get(name)?.toUpperCase().split(",");
+  const base = query.get("base")?.toUpperCase() ?? "EUR";
+  const quotes = list("quotes");
+  refuseUnknown("invalid currency", [base, ...(quotes ?? [])], isCurrency);
+  return { date, from, to, base, quotes, providers: list("providers") ?? ["ECB"] };
+}
+
+/** The rows of `/v2/rates`. The stand-in's "today" is the day of its newest fixing. */
+export function rates(history: History, query: URLSearchParams): Row[] {
+  const today = lastDate(history);
+  const { date, from, to = today, base, quotes, providers } = readQuery(query);
+  if (!providers.includes("ECB") || (from && from > to)) return [];
+  const wanted = (day: string) =>
+    snapshot(history, day, base)
+      .filter(({ quote }) => quotes?.includes(quote) ?? true)
+      .sort((a, b) => (a.quote < b.quote ? -1 : 1));
+  if (!from) return wanted(date ?? today);
+
+  const fiveYearsOn = `${Number(from.slice(0, 4)) + 5}${from.slice(4)}`;
+  if (to > fiveYearsOn && today > fiveYearsOn && (!quotes || quotes.length > 5)) {
+    throw new Refusal(
+      422,
+      "date range exceeds 5 years at daily granularity; filter with quotes= (5 currencies or fewer), " +
+        "aggregate with group=week or group=month, or split the range into shorter requests",
+    );
+  }
+  const days = [from, ...history.keys().filter((day) => day > from && day <= to)];
+  const rows = new Map(days.flatMap(wanted).map((row) => [row.date + row.quote, row]));
+  return [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
+}
+
+/** The codes and dates of `/v2/currencies`, without its names and symbols. */
+export function currencies(history: History) {
+  const runs = spans(history);
+  runs.push(["EUR", history.keys().next().value ?? "", lastDate(history)]);
+  return [...Map.groupBy(runs, ([code]) => code)].map(([iso_code, own]) => ({
+    iso_code,
+    start_date: own[0]?.[1],
+    end_date: own.at(-1)?.[2],
+  }));
+}
+
+export function rowJson({ date, base, quote, rate }: Row): string {
+  return `{"date":"${date}","base":"${base}","quote":"${quote}","rate":${rate}}`;
+}

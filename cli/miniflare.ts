@@ -1,0 +1,91 @@
+// The one way that the built Worker is started on Miniflare, with the bindings of wrangler.toml.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
+import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
+import { ROOT, WRANGLER_CONFIG } from "./paths.ts";
+
+const HOST = "127.0.0.1";
+const BUILD = join(ROOT, "build");
+
+export interface LaunchOptions {
+  /** Any free port by default. */
+  port?: number;
+  /** Also listens here, with no proxy or asset router in front of the Worker. 0 is any free port. */
+  directPort?: number;
+  /** A folder that keeps KV and tasks between runs. */
+  state?: string;
+  /** Settings and secrets, over the `[vars]` of wrangler.toml. */
+  vars?: Record<string, string>;
+  /** Receives each line that the Worker or the runtime logs. By default they are printed. */
+  onLog?: (line: string) => void;
+  /** Changes the Worker's bindings or modules before it starts. */
+  customise?: (worker: V4WorkerOptions) => V4WorkerOptions;
+}
+
+export interface Launched {
+  url: string;
+  directUrl: string | undefined;
+  miniflare: Miniflare;
+  close(): Promise<void>;
+}
+
+function builtWorker(vars: Record<string, string>): V4WorkerOptions {
+  const config = unstable_readConfig({ config: WRANGLER_CONFIG }, { hideWarnings: true });
+  for (const output of [config.main, resolve(ROOT, config.assets?.directory ?? ".")]) {
+    if (!existsSync(output ?? ""))
+      throw new Error(`${output} is missing: run \`make build\` first`);
+  }
+  const { modulesRules: _, ...options } = unstable_getMiniflareWorkerOptions(config).workerOptions;
+  return {
+    ...options,
+    name: config.name,
+    // Wrangler mixes in .dev.vars; a run here depends only on what it is given.
+    bindings: { ...config.vars, ...vars },
+    modulesRoot: BUILD,
+    modules: [
+      { type: "ESModule", path: join(BUILD, "index.js") },
+      { type: "CompiledWasm", path: join(BUILD, "index_bg.wasm") },
+    ],
+  };
+}
+
+/** A socket on a Worker that has assets is still proxied, so an empty Worker holds it instead. */
+function directSocket(target: V4WorkerOptions, port: number): V4WorkerOptions {
+  return {
+    name: "direct",
+    compatibilityDate: target.compatibilityDate,
+    modules: true,
+    script: "export default {};",
+    unsafeDirectSockets: [{ host: HOST, port, serviceName: target.name }],
+  };
+}
+
+export async function launch(options: LaunchOptions = {}): Promise<Launched> {
+  const { port = 0, directPort, state, vars = {}, onLog = console.log } = options;
+  const built = builtWorker(vars);
+  const worker = options.customise?.(built) ?? built;
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      host: HOST,
+      port,
+      // Or Miniflare downloads a sample `request.cf`.
+      cf: false,
+      telemetry: { enabled: false },
+      unsafeTriggerHandlers: true,
+      resourcePersistencePath: state === undefined ? undefined : resolve(state),
+      handleStructuredLogs: ({ message }) => onLog(message),
+      workers: directPort === undefined ? [worker] : [worker, directSocket(worker, directPort)],
+    }),
+  );
+  try {
+    const url = (await miniflare.ready).origin;
+    const directUrl =
+      directPort === undefined ? undefined : (await miniflare.unsafeGetDirectURL("direct")).origin;
+    return { url, directUrl, miniflare, close: () => miniflare.dispose() };
+  } catch (error) {
+    // Disposing rethrows the error that stopped the start.
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}
