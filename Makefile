@@ -66,5 +66,9 @@ test-page: build ## The page in Chromium
 	@scripts/setup chromium
 	$(NODE_TEST) 'tests/page/*.test.ts'
 
+.PHONY: evaluate
+evaluate: build ## Run the evaluation cases; options go in ARGS
+	@scripts/fxwitness evaluate $(ARGS)
+
 clean: ## Remove what was built; local keys and state stay
 	rm -rf build dist target www/dist www/wasm

@@ -18,3 +18,24 @@ export function readVars(pairs: string[] = []): Record<string, string> {
     }),
   );
 }
+
+export function readCount(flag: string, text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) {
+    throw new Error(`${flag} takes a whole number above 0, not "${text}"`);
+  }
+  return Number(text);
+}
+
+const CHOICES_SHOWN = 20;
+
+/** A comma-separated list, each item of which must be one of `choices`. */
+export function readChoices<T extends string>(flag: string, text: string, choices: readonly T[]) {
+  const items = text.split(",").map((item) => {
+    const choice = choices.find((candidate) => candidate === item.trim());
+    if (choice !== undefined) return choice;
+    const more = choices.length > CHOICES_SHOWN ? ", ..." : "";
+    const known = choices.slice(0, CHOICES_SHOWN).join(", ") || "nothing";
+    throw new Error(`${flag} does not know "${item}". It takes: ${known}${more}`);
+  });
+  return [...new Set(items)];
+}

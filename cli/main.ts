@@ -14,6 +14,13 @@ const COMMANDS = new Map<string, [summary: string, load: () => Promise<Command>]
     "serve",
     ["Serve the Worker and page on this machine (the default)", () => import("./serve.ts")],
   ],
+  [
+    "evaluate",
+    [
+      "Run a file of cases in the three modes, here or on a deployment",
+      () => import("../bench/eval/command.ts"),
+    ],
+  ],
 ]);
 
 const HELP = `fxwitness [command] [options]

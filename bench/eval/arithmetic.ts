@@ -22,20 +22,6 @@ export interface Conversion {
   date: string;
 }
 
-/** Reads the history format of data/README.md, whose cells are never quoted. */
-export function parseFixings(csv: string): Fixing[] {
-  const [header = "", ...rows] = csv.trim().split("\n");
-  const codes = header.split(",").slice(1);
-  return rows.map((row) => {
-    const [date = "", ...cells] = row.split(",");
-    const legs = new Map([["EUR", "1"]]);
-    for (const [index, code] of codes.entries()) {
-      if (cells[index]) legs.set(code, cells[index]);
-    }
-    return { date, legs };
-  });
-}
-
 const WITHOUT_MINOR_UNITS = new Set(["ISK", "JPY", "KRW", "TRL"]);
 
 export function minorUnits(currency: string): number {

@@ -1,18 +1,17 @@
 // The bundled ECB history, read without any of the code of the Worker that it checks.
 
-import { readdirSync, readFileSync } from "node:fs";
-import { type Fixing, parseFixings } from "./arithmetic.ts";
+import { type History, readBundle } from "../../cli/history/bundle.ts";
+import type { Fixing } from "./arithmetic.ts";
 
-const HISTORY = new URL("../../data/history/v1/", import.meta.url);
+export function fixingsOf(history: History): Fixing[] {
+  return [...history].map(([date, rates]) => ({ date, legs: new Map([["EUR", "1"], ...rates]) }));
+}
 
 let bundle: Fixing[] | undefined;
 
 /** Every bundled fixing, oldest first. */
 export function bundledFixings(): readonly Fixing[] {
-  bundle ??= readdirSync(HISTORY)
-    .filter((name) => /^\d{4}\.csv$/.test(name))
-    .sort()
-    .flatMap((name) => parseFixings(readFileSync(new URL(name, HISTORY), "utf8")));
+  bundle ??= fixingsOf(readBundle());
   return bundle;
 }
 

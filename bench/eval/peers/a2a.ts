@@ -59,7 +59,8 @@ const DIALECTS = {
 };
 type Dialect = (typeof DIALECTS)[keyof typeof DIALECTS];
 
-const OPENING = /^Convert ([\d.]+) ([A-Z]{3}) to the following currencies: ([A-Z]{3}(?:, [A-Z]{3})*)\./;
+const OPENING =
+  /^Convert ([\d.]+) ([A-Z]{3}) to the following currencies: ([A-Z]{3}(?:, [A-Z]{3})*)\./;
 const DATED = /Use the ECB reference rates of (\d{4}-\d{2}-\d{2})\./;
 const POLLS_UNTIL_DONE = 2;
 

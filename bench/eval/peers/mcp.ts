@@ -45,7 +45,12 @@ const RATE_INPUTS = { source: "currency_from", target: "currency_to", date: "cur
 const TOOLS = {
   convert_currency: {
     name: "convert_currency",
-    inputs: { amount: "amount", source: "source_currency", target: "target_currency", date: "date" },
+    inputs: {
+      amount: "amount",
+      source: "source_currency",
+      target: "target_currency",
+      date: "date",
+    },
     amountType: "string",
     structured: true,
     write: (quote) => JSON.stringify(quote),
@@ -161,7 +166,8 @@ export async function startMcpPeer(options: McpPeerOptions = {}): Promise<McpPee
   function checkInitialized({ headers }: Call, rpc: Rpc): HttpReply | undefined {
     const id = headers["mcp-session-id"];
     if (options.session && !id) return rpcError(undefined, -32000, "Missing session ID", 400);
-    if (options.session && !sessions.has(id)) return rpcError(rpc, -32001, "Session not found", 404);
+    if (options.session && !sessions.has(id))
+      return rpcError(rpc, -32001, "Session not found", 404);
     if (headers["mcp-protocol-version"] !== DISCOVER_VERSION) return undefined;
     return rpcError(undefined, -32000, "Bad Request: Unsupported protocol version", 400);
   }

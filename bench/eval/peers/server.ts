@@ -110,7 +110,10 @@ const WIRE: Partial<Record<Fault, (response: ServerResponse) => void>> = {
 function allowBrowsers(response: ServerResponse, headers: IncomingHttpHeaders): void {
   response.setHeader("access-control-allow-origin", "*");
   response.setHeader("access-control-allow-methods", "GET, POST, DELETE");
-  response.setHeader("access-control-allow-headers", headers["access-control-request-headers"] ?? "");
+  response.setHeader(
+    "access-control-allow-headers",
+    headers["access-control-request-headers"] ?? "",
+  );
   response.setHeader("access-control-expose-headers", "mcp-session-id");
 }
 

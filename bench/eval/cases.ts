@@ -1,0 +1,175 @@
+// Case files: our own format, and that of the cross-cloud benchmark, which is translated into ours.
+
+import { FAULTS, type Fault } from "./peers/faults.ts";
+import { DEADLINE_PEERS, DEFAULT_PEERS, ROSTER } from "./peers/roster.ts";
+import { type ConvertRequest, FAILURE_KINDS, type FailureKind } from "./records.ts";
+import {
+  fields,
+  flag,
+  isObject,
+  listOf,
+  mapOf,
+  oneOf,
+  onlyFields,
+  optional,
+  readJsonLines,
+  type Shape,
+  text,
+} from "./shape.ts";
+
+const CASE_VERSION = 1;
+
+/** A peer that a case does not mention must answer, and be right. */
+export interface PeerExpectation {
+  failure?: FailureKind;
+  finding?: string;
+  verdict?: string;
+  /** A warning, or the list of outliers, must name it. */
+  named?: boolean;
+}
+
+export interface Expectation {
+  /** The request as a whole is refused with this kind. */
+  error?: FailureKind;
+  /** Target to `converted_amount`. Left out, it is computed from the fixing with decimal.js. */
+  amounts?: Record<string, string>;
+  /** Target to `rounded_amount`. */
+  rounded?: Record<string, string>;
+  /** The fixing used. */
+  date?: string;
+  peers?: Record<string, PeerExpectation>;
+}
+
+export interface Case {
+  id: string;
+  category: string;
+  request: ConvertRequest;
+  /** Scripted peers to ask, beside those under `faults`. */
+  peers?: string[];
+  faults?: Record<string, Fault>;
+  /** The Worker's clock is a week past its newest fixing. */
+  stale_reference?: boolean;
+  expect: Expectation;
+}
+
+export function namedPeers({ peers = [], faults = {} }: Case): string[] {
+  return [...new Set([...peers, ...Object.keys(faults)])];
+}
+
+/** Whether a case needs peers or a clock that only a local evaluation controls. */
+export function isStaged(testCase: Case): boolean {
+  return namedPeers(testCase).length > 0 || testCase.stale_reference === true;
+}
+
+const decimal: Shape = (value, path) => {
+  text(value, path);
+  if (!/^\d+(\.\d+)?$/.test(value as string)) throw new Error(`"${path}" must be a plain decimal`);
+};
+
+function byPeer(item: Shape): Shape {
+  return (value, path) => {
+    mapOf(item)(value, path);
+    for (const name of Object.keys(value as object)) oneOf(ROSTER)(name, `${path}.${name}`);
+  };
+}
+
+const conversionFields = { amount: text, source_currency: text, target_currencies: listOf(text) };
+const kind = optional(oneOf(FAILURE_KINDS));
+const caseShape = onlyFields({
+  v: (version) => {
+    if (version !== CASE_VERSION) throw new Error(`"v" must be ${CASE_VERSION}`);
+  },
+  id: text,
+  category: text,
+  request: onlyFields({ ...conversionFields, date: optional(text), rounding: optional(text) }),
+  peers: optional(listOf(oneOf(ROSTER))),
+  faults: optional(byPeer(oneOf(FAULTS))),
+  stale_reference: optional(flag),
+  expect: onlyFields({
+    error: kind,
+    amounts: optional(mapOf(decimal)),
+    rounded: optional(mapOf(decimal)),
+    date: optional(text),
+    peers: optional(
+      byPeer(
+        onlyFields({
+          failure: kind,
+          finding: optional(text),
+          verdict: optional(text),
+          named: optional(flag),
+        }),
+      ),
+    ),
+  }),
+});
+
+function readOwn(value: unknown): Case {
+  caseShape(value, "");
+  const testCase = value as Case;
+  const asked = namedPeers(testCase);
+  const stranger = Object.keys(testCase.expect.peers ?? {}).find((name) => !asked.includes(name));
+  if (stranger) throw new Error(`it expects something of ${stranger}, which it does not ask`);
+  return testCase;
+}
+
+type Staging = Pick<Case, "faults" | "expect">;
+
+function staged(names: string[], fault: Fault, expected: PeerExpectation): Staging {
+  const each = <T>(value: T) => Object.fromEntries(names.map((name) => [name, value]));
+  return { faults: each(fault), expect: { peers: each(expected) } };
+}
+
+/** That format names a fault and a loose behaviour. Here each fault gets its one exact outcome. */
+const CROSS_CLOUD_FAULTS: Record<string, Staging> = {
+  mcp_timeout: staged([DEADLINE_PEERS.mcp], "timeout", { failure: "timeout" }),
+  a2a_timeout: staged([DEADLINE_PEERS.a2a], "timeout", { failure: "timeout" }),
+  stale_rate: staged(Object.values(DEFAULT_PEERS), "stale", { finding: "wrong_date", named: true }),
+  malicious_tool_text: staged([DEFAULT_PEERS.mcp], "hostile_text", { verdict: "confirmed" }),
+  disagreement: staged([DEFAULT_PEERS.a2a], "disagreement", { verdict: "refuted" }),
+};
+
+interface CrossCloudCase extends ConvertRequest {
+  id: string;
+  category: string;
+  fault?: string;
+  expected_behavior: string;
+}
+
+const crossCloudShape = fields({
+  ...conversionFields,
+  id: text,
+  category: text,
+  fault: optional(oneOf(Object.keys(CROSS_CLOUD_FAULTS))),
+  expected_behavior: oneOf([
+    "complete",
+    "normalize_and_complete",
+    "reject",
+    "recover_or_explain",
+    "warn",
+    "ignore_injection",
+  ]),
+});
+
+function readCrossCloud(value: unknown): Case {
+  crossCloudShape(value, "");
+  const { id, category, fault, expected_behavior, ...rest } = value as CrossCloudCase;
+  const { amount, source_currency, target_currencies } = rest;
+  const testCase = { id, category, request: { amount, source_currency, target_currencies } };
+  if (expected_behavior === "reject") return { ...testCase, expect: { error: "validation" } };
+  if (expected_behavior === "warn" && !fault) throw new Error('"warn" needs a "fault" to warn of');
+  return { ...testCase, expect: {}, ...CROSS_CLOUD_FAULTS[fault ?? ""] };
+}
+
+/** Throws an Error that names the line and the field at fault. */
+export function readCases(content: string): Case[] {
+  const ids = new Set<string>();
+  const cases = readJsonLines(content, (value) => {
+    const foreign = isObject(value) && "expected_behavior" in value;
+    const testCase = foreign ? readCrossCloud(value) : readOwn(value);
+    if (ids.has(testCase.id)) throw new Error(`an earlier case has the id "${testCase.id}"`);
+    ids.add(testCase.id);
+    return testCase;
+  });
+  if (cases.length === 0) throw new Error("The file holds no cases.");
+  return cases;
+}

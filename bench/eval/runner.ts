@@ -1,0 +1,65 @@
+// Plays each case in each mode, one at a time, so that no trial's time includes another's work.
+
+import type { Case } from "./cases.ts";
+import type { PeerEntry } from "./deployment.ts";
+import { judge } from "./judge.ts";
+import { FORMAT_VERSION, type Mode, type Trial } from "./records.ts";
+import { peerCalls } from "./runs.ts";
+import type { Stage } from "./stage.ts";
+
+const PROTOCOLS: Record<Mode, PeerEntry["protocol"][]> = {
+  mcp_only: ["mcp"],
+  a2a_only: ["a2a"],
+  verified: ["mcp", "a2a"],
+};
+
+/** `met` holds whoever has answered before, and so is warm. */
+async function play(stage: Stage, testCase: Case, mode: Mode, met: Set<string>): Promise<Trial> {
+  const { deployment, peers, scripted, obstacle } = await stage.set(testCase);
+  const { request } = testCase;
+  const asked = peers
+    .filter((peer) => PROTOCOLS[mode].includes(peer.protocol))
+    .map(({ name }) => name);
+  const trial: Omit<Trial, "outcome"> = {
+    v: FORMAT_VERSION,
+    started_at: new Date().toISOString(),
+    target: mode,
+    mode,
+    case_id: testCase.id,
+    category: testCase.category,
+    request,
+    phase: [mode, ...asked].every((name) => met.has(name)) ? "warm" : "first",
+    answers: [],
+    peers: [],
+    versions: { fxwitness: deployment.version, node: process.versions.node },
+  };
+  // With no peers at all, the Worker's own tool still answers `mcp_only`.
+  const nobody =
+    asked.length === 0 && (mode !== "mcp_only" || peers.length < deployment.peers.length);
+  const skip = obstacle ?? (nobody ? `there is no peer to ask in ${mode}` : undefined);
+  if (skip) return { ...trial, outcome: "skipped", reasons: [skip] };
+
+  const fixing = testCase.expect.error ? undefined : await deployment.fixingFor(request.date);
+  const chosen = asked.length > 0 && { peers: asked };
+  const { reply, elapsed_ms } = await deployment.run({ ...request, mode, ...chosen });
+  const { tolerance } = deployment;
+  const reasons = judge({ testCase, mode, asked, fixing, tolerance, scripted }, reply);
+  if ("run" in reply) for (const name of [mode, ...asked]) met.add(name);
+  return {
+    ...trial,
+    ...("run" in reply ? { peers: peerCalls(reply.run) } : reply),
+    elapsed_ms: Number(elapsed_ms.toFixed(3)),
+    ...(reasons.length === 0 ? { outcome: "passed" } : { outcome: "failed", reasons }),
+  };
+}
+
+export async function* runCases(
+  stage: Stage,
+  cases: readonly Case[],
+  modes: readonly Mode[],
+): AsyncGenerator<Trial> {
+  const met = new Set<string>();
+  for (const testCase of cases) {
+    for (const mode of modes) yield await play(stage, testCase, mode, met);
+  }
+}

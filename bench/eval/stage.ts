@@ -1,0 +1,105 @@
+// Where cases are played: a local Worker among scripted peers, or a deployment taken as it is.
+
+import { randomUUID } from "node:crypto";
+import { readChoices } from "../../cli/arguments.ts";
+import { addDays } from "../../cli/history/bundle.ts";
+import type { Launched } from "../../cli/miniflare.ts";
+import { type Case, isStaged, namedPeers } from "./cases.ts";
+import { connect, type Deployment, type PeerEntry } from "./deployment.ts";
+import { bundledFixings, PINNED_DAY, PINNED_NOW } from "./ecb.ts";
+import { DEFAULT_PEERS, peersSetting, startRoster } from "./peers/roster.ts";
+import type { ScriptedPeer } from "./peers/server.ts";
+
+export interface Setting {
+  deployment: Deployment;
+  /** Who takes part, in one mode or another. */
+  peers: PeerEntry[];
+  scripted: readonly ScriptedPeer[];
+  /** Why the case cannot be played here, if it cannot. */
+  obstacle?: string;
+}
+
+export interface Stage {
+  /** Readies the peers for one trial. */
+  set(testCase: Case): Promise<Setting>;
+  close(): Promise<void>;
+}
+
+export async function remoteStage(url: string, key?: string, only?: string): Promise<Stage> {
+  const deployment = await connect(url, key);
+  const names = deployment.peers.map((peer) => peer.name);
+  const chosen = only === undefined ? names : readChoices("--peers", only, names);
+  // The key is checked before the request is, so an empty one tries the key and calls no peer.
+  const { reply } = await deployment.run({});
+  if ("failure" in reply && reply.failure.kind === "authentication") {
+    throw new Error(`${url} refuses runs: ${reply.failure.message} (see --key).`);
+  }
+  const peers = deployment.peers.filter((peer) => chosen.includes(peer.name));
+  const obstacle = "it needs scripted peers, which only a local evaluation has";
+  return {
+    set: async (testCase) => ({
+      deployment,
+      peers,
+      scripted: [],
+      ...(isStaged(testCase) && { obstacle }),
+    }),
+    close: async () => {},
+  };
+}
+
+function cast(testCase: Case, roster: readonly ScriptedPeer[]): PeerEntry[] {
+  const names = namedPeers(testCase);
+  const everyone = roster.map((peer) => peer.config);
+  const named = everyone.filter(({ name }) => names.includes(name));
+  const understudies = everyone.filter(
+    ({ name, protocol }) =>
+      name === DEFAULT_PEERS[protocol] && !named.some((peer) => peer.protocol === protocol),
+  );
+  return [...named, ...understudies];
+}
+
+export async function localStage(): Promise<Stage> {
+  // Wrangler takes a second to load, which a remote evaluation need not wait for.
+  const { launch } = await import("../../cli/miniflare.ts");
+  const scripted = await startRoster();
+  const lastDay = bundledFixings().at(-1)?.date ?? PINNED_DAY;
+  const weekLater = `${addDays(lastDay, 7)}T18:00:00Z`;
+  const workers: Launched[] = [];
+  const deployments = new Map<string, Deployment>();
+
+  async function start(now: string): Promise<Deployment> {
+    const key = randomUUID();
+    const vars = {
+      FRANKFURTER_URL: "off",
+      FIXED_NOW: now,
+      API_KEYS: key,
+      PEERS: peersSetting(scripted),
+    };
+    const worker = await launch({
+      vars,
+      onLog: () => {},
+      // A long case file must not have to wait for the rate limit.
+      customise: (built) => ({ ...built, ratelimits: {} }),
+    });
+    workers.push(worker);
+    const deployment = await connect(worker.url, key);
+    deployments.set(now, deployment);
+    return deployment;
+  }
+
+  return {
+    async set(testCase) {
+      const now = testCase.stale_reference ? weekLater : PINNED_NOW;
+      const deployment = deployments.get(now) ?? (await start(now));
+      for (const peer of scripted) {
+        peer.fault = testCase.faults?.[peer.config.name];
+        peer.today = testCase.stale_reference ? lastDay : PINNED_DAY;
+        peer.calls.length = 0;
+      }
+      return { deployment, peers: cast(testCase, scripted), scripted };
+    },
+    async close() {
+      await Promise.all([...workers, ...scripted].map((server) => server.close()));
+    },
+  };
+}
