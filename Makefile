@@ -72,3 +72,8 @@ evaluate: build ## Run the evaluation cases; options go in ARGS
 
 clean: ## Remove what was built; local keys and state stay
 	rm -rf build dist target www/dist www/wasm
+
+.PHONY: demo
+demo: build ## Serve the Worker beside the three vendors' agents; options go in ARGS
+	@scripts/python --install
+	@$(RUN) exec node bench/agents/tour.ts $(ARGS)

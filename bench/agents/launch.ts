@@ -65,7 +65,9 @@ function spawnAgent(name: AgentName, { frankfurterUrl, faults }: AgentOptions) {
   const peer = Promise.race([
     once(createInterface(child.stdout), "line"),
     exited.then(([code, signal]) => {
-      throw new Error(`The ${name} agent ended before it was ready (${signal ?? `status ${code}`})`);
+      throw new Error(
+        `The ${name} agent ended before it was ready (${signal ?? `status ${code}`})`,
+      );
     }),
   ]).then(([url]): AgentPeer => ({ name, url, protocol: "a2a" }));
   const stop = async () => {
