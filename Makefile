@@ -66,9 +66,16 @@ test-page: build ## The page in Chromium
 	@scripts/setup chromium
 	$(NODE_TEST) 'tests/page/*.test.ts'
 
-.PHONY: evaluate
+.PHONY: evaluate bench soak
 evaluate: build ## Run the evaluation cases; options go in ARGS
 	@scripts/fxwitness evaluate $(ARGS)
+
+bench: build ## Measure the release build beside its rivals; ARGS=--help for options
+	@scripts/setup wrk uv
+	@$(RUN) node bench/load/main.ts $(ARGS)
+
+soak: build ## 200,000 good and bad requests, while the upstream and a peer flap
+	@$(RUN) node bench/soak/main.ts $(ARGS)
 
 clean: ## Remove what was built; local keys and state stay
 	rm -rf build dist target www/dist www/wasm

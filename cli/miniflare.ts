@@ -89,3 +89,8 @@ export async function launch(options: LaunchOptions = {}): Promise<Launched> {
     throw error;
   }
 }
+
+/** For `customise`, where a local run makes more costly requests than a deployment should allow. */
+export function withoutRateLimit(worker: V4WorkerOptions): V4WorkerOptions {
+  return { ...worker, ratelimits: {} };
+}

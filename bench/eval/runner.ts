@@ -1,7 +1,7 @@
 // Plays each case in each mode, one at a time, so that no trial's time includes another's work.
 
 import type { Case } from "./cases.ts";
-import type { PeerEntry } from "./deployment.ts";
+import type { Deployment, PeerEntry } from "./deployment.ts";
 import { judge } from "./judge.ts";
 import { FORMAT_VERSION, type Mode, type Trial } from "./records.ts";
 import { peerCalls } from "./runs.ts";
@@ -13,9 +13,12 @@ const PROTOCOLS: Record<Mode, PeerEntry["protocol"][]> = {
   verified: ["mcp", "a2a"],
 };
 
-/** `met` holds whoever has answered before, and so is warm. */
-async function play(stage: Stage, testCase: Case, mode: Mode, met: Set<string>): Promise<Trial> {
+/** The modes and peers that have answered through each deployment, and so are warm. */
+const acquaintances = new WeakMap<Deployment, Set<string>>();
+
+async function play(stage: Stage, testCase: Case, mode: Mode): Promise<Trial> {
   const { deployment, peers, scripted, obstacle } = await stage.set(testCase);
+  const met = acquaintances.get(deployment) ?? new Set();
   const { request } = testCase;
   const asked = peers
     .filter((peer) => PROTOCOLS[mode].includes(peer.protocol))
@@ -44,7 +47,7 @@ async function play(stage: Stage, testCase: Case, mode: Mode, met: Set<string>):
   const { reply, elapsed_ms } = await deployment.run({ ...request, mode, ...chosen });
   const { tolerance } = deployment;
   const reasons = judge({ testCase, mode, asked, fixing, tolerance, scripted }, reply);
-  if ("run" in reply) for (const name of [mode, ...asked]) met.add(name);
+  if ("run" in reply) acquaintances.set(deployment, new Set([...met, mode, ...asked]));
   return {
     ...trial,
     ...("run" in reply ? { peers: peerCalls(reply.run) } : reply),
@@ -58,8 +61,7 @@ export async function* runCases(
   cases: readonly Case[],
   modes: readonly Mode[],
 ): AsyncGenerator<Trial> {
-  const met = new Set<string>();
   for (const testCase of cases) {
-    for (const mode of modes) yield await play(stage, testCase, mode, met);
+    for (const mode of modes) yield await play(stage, testCase, mode);
   }
 }

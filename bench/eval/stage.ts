@@ -47,56 +47,56 @@ export async function remoteStage(url: string, key?: string, only?: string): Pro
   };
 }
 
-function cast(testCase: Case, roster: readonly ScriptedPeer[]): PeerEntry[] {
+function cast(testCase: Case, roster: readonly ScriptedPeer[]): ScriptedPeer[] {
   const names = namedPeers(testCase);
-  const everyone = roster.map((peer) => peer.config);
-  const named = everyone.filter(({ name }) => names.includes(name));
-  const understudies = everyone.filter(
-    ({ name, protocol }) =>
-      name === DEFAULT_PEERS[protocol] && !named.some((peer) => peer.protocol === protocol),
+  const named = roster.filter(({ config }) => names.includes(config.name));
+  const understudies = roster.filter(
+    ({ config: { name, protocol } }) =>
+      name === DEFAULT_PEERS[protocol] && !named.some(({ config }) => config.protocol === protocol),
   );
   return [...named, ...understudies];
 }
 
+/** As many as one Worker may be given. The roster is longer, so it takes a few Workers. */
+const PEERS_PER_WORKER = 8;
+
 export async function localStage(): Promise<Stage> {
   // Wrangler takes a second to load, which a remote evaluation need not wait for.
-  const { launch } = await import("../../cli/miniflare.ts");
+  const { launch, withoutRateLimit } = await import("../../cli/miniflare.ts");
   const scripted = await startRoster();
   const lastDay = bundledFixings().at(-1)?.date ?? PINNED_DAY;
-  const weekLater = `${addDays(lastDay, 7)}T18:00:00Z`;
   const workers: Launched[] = [];
-  const deployments = new Map<string, Deployment>();
+  const running: { now: string; peers: ScriptedPeer[]; deployment: Deployment }[] = [];
 
-  async function start(now: string): Promise<Deployment> {
+  async function start(now: string, needed: ScriptedPeer[]): Promise<Deployment> {
+    const idle = scripted.filter((peer) => !running.some(({ peers }) => peers.includes(peer)));
+    const peers = [...new Set([...needed, ...idle, ...scripted])].slice(0, PEERS_PER_WORKER);
     const key = randomUUID();
-    const vars = {
-      FRANKFURTER_URL: "off",
-      FIXED_NOW: now,
-      API_KEYS: key,
-      PEERS: peersSetting(scripted),
-    };
     const worker = await launch({
-      vars,
+      vars: { FRANKFURTER_URL: "off", FIXED_NOW: now, API_KEYS: key, PEERS: peersSetting(peers) },
       onLog: () => {},
-      // A long case file must not have to wait for the rate limit.
-      customise: (built) => ({ ...built, ratelimits: {} }),
+      customise: withoutRateLimit,
     });
     workers.push(worker);
     const deployment = await connect(worker.url, key);
-    deployments.set(now, deployment);
+    running.push({ now, peers, deployment });
     return deployment;
   }
 
   return {
     async set(testCase) {
-      const now = testCase.stale_reference ? weekLater : PINNED_NOW;
-      const deployment = deployments.get(now) ?? (await start(now));
+      const now = testCase.stale_reference ? `${addDays(lastDay, 7)}T18:00:00Z` : PINNED_NOW;
+      const needed = cast(testCase, scripted);
+      const fitting = running.find(
+        (worker) => worker.now === now && needed.every((peer) => worker.peers.includes(peer)),
+      );
+      const deployment = fitting?.deployment ?? (await start(now, needed));
       for (const peer of scripted) {
         peer.fault = testCase.faults?.[peer.config.name];
         peer.today = testCase.stale_reference ? lastDay : PINNED_DAY;
         peer.calls.length = 0;
       }
-      return { deployment, peers: cast(testCase, scripted), scripted };
+      return { deployment, peers: needed.map((peer) => peer.config), scripted };
     },
     async close() {
       await Promise.all([...workers, ...scripted].map((server) => server.close()));

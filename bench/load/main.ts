@@ -1,0 +1,149 @@
+// `make bench`: the release build beside its rivals.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import { readChoices, readCount } from "../../cli/arguments.ts";
+import { ROOT } from "../../cli/paths.ts";
+import { DEFAULT_OUTPUT, outputStem } from "../eval/output.ts";
+import { FORMAT_VERSION } from "../eval/records.ts";
+import { DEFAULT_REQUESTS, soak } from "../soak/soak.ts";
+import type { Measure, Options } from "./bench.ts";
+import { audit, auditMemory } from "./measures/audit.ts";
+import { coldCpu, startup } from "./measures/cold.ts";
+import { LOAD_TARGETS, throughput } from "./measures/throughput.ts";
+import { report } from "./report.ts";
+import { type Results, readBenchResults } from "./results.ts";
+import { WORKER_FILES, WORKERD } from "./workerd.ts";
+
+function gzipped(files: string[]): number {
+  return gzipSync(Buffer.concat(files.map((file) => readFileSync(file)))).length;
+}
+
+const MEASURES = {
+  audit,
+  startup,
+  cpu: coldCpu,
+  async size(bench) {
+    bench.record("size/worker/bytes", gzipped(WORKER_FILES));
+    bench.record("size/browser/bytes", gzipped([join(ROOT, "www/wasm/fxwitness_bg.wasm")]));
+  },
+  memory: auditMemory,
+  async soak(bench) {
+    const { faults, memory_bytes } = await soak(bench.soakRequests);
+    if (faults.length > 0) throw new Error(faults.join("\n"));
+    bench.record("memory/soak/bytes", memory_bytes.at(-1));
+  },
+} satisfies Record<string, Measure>;
+
+const USAGE = `make bench ARGS="[options]"
+
+  --only A,B          Under load: ${LOAD_TARGETS.join(", ")}
+                      Others: ${Object.keys(MEASURES).join(", ")}
+  --rounds N          Default 5
+  --seconds N         The length of a burst of load, halved at one connection; default 2
+  --connections A,B   Default 1,64
+  --soak-requests N   Default ${DEFAULT_REQUESTS}
+  --output DIR        For the raw results and the tables; default ${DEFAULT_OUTPUT}
+  --report FILE       Measure nothing: print the tables of earlier raw results`;
+
+function machine(): Record<string, string> {
+  const { version, devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const wrk = spawnSync("wrk", ["--version"], { encoding: "utf8" });
+  if (wrk.error) throw new Error("wrk is missing: `scripts/setup wrk` installs it");
+  return {
+    fxwitness: version,
+    CPU: `${cpus()[0]?.model.trim()} × ${availableParallelism()}`,
+    memory: `${Math.round(totalmem() / 2 ** 30)} GiB`,
+    system: `${process.platform} ${process.arch}`,
+    workerd: WORKERD.version,
+    wrk: wrk.stdout.split(" ")[1] ?? "",
+    "MCP SDK": devDependencies["@modelcontextprotocol/server"],
+  };
+}
+
+function chosenMeasures(only: string | undefined): [string, Measure][] {
+  const names: string[] = [...LOAD_TARGETS, ...Object.keys(MEASURES)];
+  const wanted = only === undefined ? names : readChoices("--only", only, names);
+  const targets = LOAD_TARGETS.filter((target) => wanted.includes(target));
+  const load: [string, Measure] = [targets.join(", "), (bench) => throughput(bench, targets)];
+  const others = Object.entries(MEASURES).filter(([name]) => wanted.includes(name));
+  return targets.length > 0 ? [load, ...others] : others;
+}
+
+/** Gives nothing if the measure throws: a wrong answer makes its times worthless. */
+async function take(measure: Measure, options: Options): Promise<Results["samples"]> {
+  const samples: Results["samples"] = {};
+  const servers: { close(): Promise<void> }[] = [];
+  const folder = mkdtempSync(join(tmpdir(), "fxwitness-bench-"));
+  try {
+    await measure({
+      ...options,
+      folder,
+      record(series, value) {
+        if (value !== undefined) samples[series] = [...(samples[series] ?? []), value];
+      },
+      own(server) {
+        servers.push(server);
+        return server;
+      },
+    });
+    return samples;
+  } catch (error) {
+    console.error(`  FAILED: ${(error as Error).message}`);
+    process.exitCode = 1;
+    return {};
+  } finally {
+    await Promise.all(servers.map((server) => server.close()));
+    rmSync(folder, { recursive: true });
+  }
+}
+
+async function main(): Promise<void> {
+  const { values } = parseArgs({
+    options: {
+      only: { type: "string" },
+      rounds: { type: "string", default: "5" },
+      seconds: { type: "string", default: "2" },
+      connections: { type: "string", default: "1,64" },
+      "soak-requests": { type: "string", default: String(DEFAULT_REQUESTS) },
+      output: { type: "string", default: DEFAULT_OUTPUT },
+      report: { type: "string" },
+      help: { type: "boolean", short: "h" },
+    },
+  });
+  if (values.help) return console.log(USAGE);
+  if (values.report)
+    return console.log(report(readBenchResults(readFileSync(values.report, "utf8"))));
+  const options = {
+    rounds: readCount("--rounds", values.rounds),
+    seconds: readCount("--seconds", values.seconds),
+    connections: values.connections.split(",").map((count) => readCount("--connections", count)),
+    soakRequests: readCount("--soak-requests", values["soak-requests"]),
+  };
+  const measures = chosenMeasures(values.only);
+  const stem = outputStem(values.output, "bench");
+  const results: Results = {
+    v: FORMAT_VERSION,
+    started_at: new Date().toISOString(),
+    machine: machine(),
+    rounds: options.rounds,
+    seconds: options.seconds,
+    samples: {},
+  };
+  for (const [name, measure] of measures) {
+    console.error(`Measuring ${name} (at ${Math.round(process.uptime())} s)`);
+    Object.assign(results.samples, await take(measure, options));
+    writeFileSync(`${stem}.json`, `${JSON.stringify(results)}\n`);
+  }
+  writeFileSync(`${stem}.md`, report(results));
+  console.log(`\n${report(results)}\nWrote ${stem}.json and ${stem}.md`);
+}
+
+await main().catch((error) => {
+  console.error(`bench: ${error.message}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,131 @@
+// A fresh process for every sample: the time to its first answer, and the CPU of that answer.
+
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fixingOn, PINNED_DAY, pinnedFixing } from "../../eval/ecb.ts";
+import { publish, weekAfterBundle } from "../../soak/upstream.ts";
+import { startFrankfurter } from "../../stand-in/frankfurter.ts";
+import { alternate, type Measure, SETTINGS } from "../bench.ts";
+import { anyConversion, seeded, unexplainedClaim } from "../inputs.ts";
+import {
+  a2aConvert,
+  ask,
+  mcpCall,
+  mcpVerify,
+  mcpVerifyWithReceipt,
+  type Probe,
+  restConvert,
+} from "../requests.ts";
+import { type BareWorker, baseline, type Running, starter, WORKER_FILES } from "../workerd.ts";
+
+/** Starts are quick and noisy, so a round has several. */
+const STARTS_A_ROUND = 4;
+/** For the process to go idle, which is when Linux brings its CPU time up to date. */
+const SETTLE_MS = 30;
+const OK: Probe = { path: "/", needles: ["ok"] };
+
+export const startup: Measure = async (bench) => {
+  const probe = mcpVerify(anyConversion(seeded(1), pinnedFixing()), 1);
+  const workers: [string, BareWorker, Probe][] = [
+    ["empty", await baseline(bench.folder, "empty"), { ...probe, needles: OK.needles }],
+    ["ours", { files: WORKER_FILES, vars: SETTINGS }, probe],
+    ["sdk", await baseline(bench.folder, "mcp-sdk"), probe],
+  ];
+  const steps = [];
+  for (const [name, worker, request] of workers) {
+    const start = starter(bench.folder, worker);
+    const time = async () => {
+      const began = performance.now();
+      const running = bench.own(await start());
+      await ask(running.url, request);
+      const elapsed = performance.now() - began;
+      await running.close();
+      return elapsed;
+    };
+    // Untimed, to bring the files into the page cache.
+    await time();
+    steps.push(async () => bench.record(`startup/${name}/ms`, await time()));
+  }
+  await alternate(bench.rounds * STARTS_A_ROUND, steps);
+};
+
+/** An empty KV namespace in this process. Miniflare's runs inside workerd, and would be counted. */
+async function startEmptyKv() {
+  const kv = { address: "", writes: 0, close: async () => void server.close() };
+  const server = createServer(async (request, response) => {
+    await text(request);
+    if (request.method === "PUT") kv.writes += 1;
+    response.writeHead(request.method === "PUT" ? 200 : 404).end();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  kv.address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return kv;
+}
+
+function singleConversions(): Record<string, Probe> {
+  const latest = anyConversion(seeded(1), pinnedFixing());
+  const old = anyConversion(seeded(1), fixingOn("2015-06-15") ?? pinnedFixing());
+  const newYear = anyConversion(seeded(1), fixingOn("2015-01-02") ?? pinnedFixing());
+  const wrong = { ...unexplainedClaim(newYear), date: newYear.date };
+  const frankfurter = `/v1/latest?base=${latest.source_currency}&symbols=${latest.target_currency}`;
+  return {
+    rest: restConvert(latest),
+    a2a: a2aConvert(latest, 1),
+    mcp: mcpVerify(latest, 1),
+    receipt: mcpVerifyWithReceipt(latest, 1),
+    frankfurter: { path: frankfurter, needles: [PINNED_DAY, latest.target_currency] },
+    dated: restConvert(old, true),
+    two_years: { ...mcpCall(1, "verify_conversion", wrong), needles: ['"finding":"unexplained"'] },
+  };
+}
+
+export const coldCpu: Measure = async (bench) => {
+  if (!existsSync("/proc/self/schedstat")) {
+    return console.error("  not measured: it needs Linux's /proc/PID/schedstat");
+  }
+  const kv = bench.own(await startEmptyKv());
+  const upstream = bench.own(await startFrankfurter());
+  const { week, now } = weekAfterBundle();
+  for (const fixing of week) publish(upstream, fixing);
+  const ours = { files: WORKER_FILES, vars: SETTINGS, kvAddress: kv.address };
+  const behind = {
+    ...ours,
+    vars: { ...SETTINGS, FRANKFURTER_URL: upstream.url, FIXED_NOW: now },
+  };
+
+  function step(name: string, worker: BareWorker, act: (running: Running) => Promise<unknown>) {
+    const start = starter(bench.folder, worker);
+    return async () => {
+      const running = bench.own(await start());
+      // The process's own first request is no part of the Worker's.
+      await ask(running.triggerUrl, OK);
+      await sleep(SETTLE_MS);
+      const before = running.cpuMs();
+      await act(running);
+      await sleep(SETTLE_MS);
+      bench.record(`cpu/${name}/ms`, running.cpuMs() - before);
+      await running.close();
+    };
+  }
+
+  async function cron({ triggerUrl }: Running): Promise<void> {
+    const { writes } = kv;
+    await ask(triggerUrl, { ...OK, path: "/cron" });
+    if (kv.writes === writes) throw new Error("the cron stored no fixing");
+  }
+
+  const empty = { ...(await baseline(bench.folder, "empty")), kvAddress: kv.address };
+  const caughtUp = restConvert(anyConversion(seeded(1), week.at(-1) ?? pinnedFixing()));
+  await alternate(bench.rounds, [
+    step("empty", empty, ({ url }) => ask(url, OK)),
+    ...Object.entries(singleConversions()).map(([name, probe]) =>
+      step(name, ours, ({ url }) => ask(url, probe)),
+    ),
+    step("fetching", behind, ({ url }) => ask(url, caughtUp)),
+    step("cron", behind, cron),
+  ]);
+};

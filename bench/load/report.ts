@@ -1,0 +1,195 @@
+// Raw results as Markdown: each bar and whether it holds, then the figures behind them.
+
+import { median } from "../eval/statistics.ts";
+import { figure, markdownTable } from "../eval/table.ts";
+import type { Results } from "./results.ts";
+
+/** The values of a series, one a round. Empty if it was not measured. */
+type Series = (name: string) => number[];
+
+interface Bar {
+  title: string;
+  values: number[];
+  bound: "at least" | "at most";
+  limit: number;
+  unit: string;
+}
+
+const LOAD_TITLES = {
+  empty: "Empty Worker",
+  a2a: "fxwitness, A2A convert",
+  mcp: "fxwitness, MCP verify",
+  receipt: "fxwitness, MCP verify with a receipt",
+  sdk: "TypeScript SDK Worker, MCP verify",
+  adk: "Google ADK agent",
+  strands: "Strands agent",
+  "agent-framework": "Agent Framework agent",
+};
+const AGENTS = ["adk", "strands", "agent-framework"];
+
+const TIME_TITLES = {
+  "audit/decimal/1000/ms": "Audit of 1,000 correct claims in decimal.js",
+  "audit/correct/1000/ms": "Audit of 1,000 correct claims",
+  "audit/unexplained/1000/ms": "Audit of 1,000 unexplained claims",
+  "audit/correct/5000/ms": "Audit of 5,000 correct claims",
+  "audit/correct/50000/ms": "Audit of 50,000 correct claims",
+  "startup/empty/ms": "Start to first answer, empty Worker",
+  "startup/ours/ms": "Start to first answer, fxwitness",
+  "startup/sdk/ms": "Start to first answer, TypeScript SDK Worker",
+};
+
+const FREE_PLAN_CPU_MS = 10;
+const CPU_TITLES = {
+  empty: "Empty Worker",
+  rest: "REST convert",
+  a2a: "A2A convert",
+  mcp: "MCP verify",
+  receipt: "MCP verify with a receipt",
+  frankfurter: "Frankfurter's `/v1/latest`",
+  dated: "REST convert on an old date, reading a year",
+  two_years: "MCP verify, unexplained, reading two years",
+  fetching: "REST convert that first fetches and stores a week",
+  cron: "The cron, fetching and storing a week",
+};
+
+/** Pairs two series round by round, so that a slow moment of the machine hits both. */
+function paired(left: number[], right: number[], combine: (a: number, b: number) => number) {
+  return left.flatMap((a, round) => (right[round] === undefined ? [] : combine(a, right[round])));
+}
+
+function ratio(top: number[], bottom: number[]): number[] {
+  return paired(top, bottom, (a, b) => a / b);
+}
+
+function scaled(values: number[], divisor: number): number[] {
+  return values.map((value) => value / divisor);
+}
+
+function bars(series: Series, connections: number[]): Bar[] {
+  const rate = (name: string) => series(`load/${name}/${Math.max(...connections)}/per_second`);
+  const agents = AGENTS.flatMap((name) =>
+    connections.map((count) => series(`load/${name}/${count}/per_second`)),
+  );
+  const [fastestAgent = []] = agents.toSorted((a, b) => (median(b) ?? 0) - (median(a) ?? 0));
+  const audit = (name: string, rows = 1000) => scaled(series(`audit/${name}/${rows}/ms`), rows);
+  const overEmpty = (name: string) =>
+    series(`startup/${name}/ms`).map((ms) => ms - (median(series("startup/empty/ms")) ?? 0));
+  const bar =
+    (bound: Bar["bound"]) =>
+    (title: string, values: number[], limit: number, unit = "×") => ({
+      title,
+      values,
+      bound,
+      limit,
+      unit,
+    });
+  const [atLeast, atMost] = [bar("at least"), bar("at most")];
+  return [
+    atLeast("A2A convert against the empty Worker", ratio(rate("a2a"), rate("empty")), 0.6),
+    atLeast("MCP verify against the empty Worker", ratio(rate("mcp"), rate("empty")), 0.6),
+    atLeast("MCP verify against the TypeScript SDK Worker", ratio(rate("mcp"), rate("sdk")), 3),
+    atLeast("A2A convert against the fastest vendor agent", ratio(rate("a2a"), fastestAgent), 15),
+    atLeast("Audit speed against decimal.js", ratio(audit("decimal"), audit("correct")), 3),
+    atMost(
+      "Audit time, unexplained against correct",
+      ratio(audit("unexplained"), audit("correct")),
+      4,
+    ),
+    atMost(
+      "Start-up over the empty Worker's, against the SDK's",
+      ratio(overEmpty("ours"), overEmpty("sdk")),
+      0.5,
+    ),
+    atMost("Worker bundle, gzip", scaled(series("size/worker/bytes"), 1e3), 400, " KB"),
+    atMost("Browser Wasm, gzip", scaled(series("size/browser/bytes"), 1e3), 150, " KB"),
+    atMost(
+      "Cost of a row, 50,000 against 5,000",
+      ratio(audit("correct", 50_000), audit("correct", 5000)),
+      1.2,
+    ),
+    atMost("Wasm memory after the soak", scaled(series("memory/soak/bytes"), 1e6), 16, " MB"),
+    atMost(
+      "Wasm memory in the largest audit",
+      scaled(series("memory/audit/bytes"), 1e6),
+      80,
+      " MB",
+    ),
+  ];
+}
+
+/** The median, then the lowest and highest. */
+function spread(values: number[], unit = ""): string {
+  if (values.length === 0) return "–";
+  const range = ` (${figure(Math.min(...values))} to ${figure(Math.max(...values))})`;
+  return figure(median(values)) + unit + (values.length > 1 ? range : "");
+}
+
+function holds({ values, bound, limit }: Omit<Bar, "title" | "unit">): string {
+  const middle = median(values);
+  if (middle === null) return "not measured";
+  return (bound === "at least" ? middle >= limit : middle <= limit) ? "yes" : "**no**";
+}
+
+function loadRows(series: Series, connections: number[]): string[][] {
+  return Object.entries(LOAD_TITLES).flatMap(([name, title]) =>
+    connections.flatMap((count) => {
+      const columns = ["per_second", "p50_ms", "p99_ms"].map((unit) =>
+        series(`load/${name}/${count}/${unit}`),
+      );
+      return columns[0]?.length
+        ? [[title, String(count), ...columns.map((values) => spread(values))]]
+        : [];
+    }),
+  );
+}
+
+function timeRows(series: Series, connections: number[]): string[][] {
+  const rate = (name: string) => series(`load/${name}/${Math.max(...connections)}/per_second`);
+  const receipt = paired(
+    rate("receipt"),
+    rate("mcp"),
+    (signed, plain) => 1000 / signed - 1000 / plain,
+  );
+  const times = Object.entries(TIME_TITLES).map(([name, title]) => [title, series(name)] as const);
+  return [...times, ["A receipt, added to a verification", receipt] as const]
+    .filter(([, values]) => values.length > 0)
+    .map(([title, values]) => [title, spread(values)]);
+}
+
+function cpuRows(series: Series): string[][] {
+  return Object.entries(CPU_TITLES).flatMap(([name, title]) => {
+    const values = series(`cpu/${name}/ms`);
+    const fits = holds({ values, bound: "at most", limit: FREE_PLAN_CPU_MS });
+    return values.length > 0 ? [[title, spread(values), fits]] : [];
+  });
+}
+
+export function report({ started_at, machine, rounds, seconds, samples }: Results): string {
+  const series: Series = (name) => samples[name] ?? [];
+  const counts = Object.keys(samples).flatMap((name) => /^load\/.+\/(\d+)\//.exec(name)?.[1] ?? []);
+  const connections = [...new Set(counts.map(Number))].sort((a, b) => a - b);
+  const barRows = bars(series, connections).map((bar) => [
+    bar.title,
+    spread(bar.values, bar.unit),
+    `${bar.bound} ${bar.limit}${bar.unit}`,
+    holds(bar),
+  ]);
+  const tables: [string[], string[][]][] = [
+    [["Measure", "Result", "Bar", "Holds"], barRows],
+    [
+      ["Server", "Connections", "Requests a second", "p50, ms", "p99, ms"],
+      loadRows(series, connections),
+    ],
+    [["Work", "Time, ms"], timeRows(series, connections)],
+    [
+      ["First request of a fresh Worker", "CPU, ms", `Within ${FREE_PLAN_CPU_MS} ms`],
+      cpuRows(series),
+    ],
+  ];
+  const setup = Object.entries(machine).map(([name, value]) => `${name} ${value}`);
+  return [
+    `${started_at.slice(0, 10)}: ${setup.join(", ")}.`,
+    `Rounds: ${rounds}. Bursts: ${seconds} s. Each figure is the median, then the lowest and highest.\n`,
+    ...tables.filter(([, rows]) => rows.length > 0).map((table) => markdownTable(...table)),
+  ].join("\n");
+}

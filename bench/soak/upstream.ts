@@ -1,0 +1,27 @@
+// Days that the bundle lacks, for a Worker to fetch from the stand-in.
+
+import { addDays } from "../../cli/history/bundle.ts";
+import type { Fixing } from "../eval/arithmetic.ts";
+import { bundledFixings } from "../eval/ecb.ts";
+import type { Frankfurter } from "../stand-in/frankfurter.ts";
+
+const FIXED_HOLIDAYS = ["01-01", "05-01", "12-25", "12-26"];
+
+/** Five working days after the bundle: copies of its last fixing, each with its own dollar. */
+export function weekAfterBundle(): { last: Fixing; week: Fixing[]; now: string } {
+  const last = bundledFixings().at(-1);
+  if (!last) throw new Error("the bundled history is empty");
+  const week: Fixing[] = [];
+  let date = last.date;
+  while (week.length < 5) {
+    date = addDays(date, 1);
+    if (new Date(date).getUTCDay() % 6 === 0 || FIXED_HOLIDAYS.includes(date.slice(5))) continue;
+    const dollar = `${last.legs.get("USD")}${week.length + 1}`;
+    week.push({ date, legs: new Map([...last.legs, ["USD", dollar]]) });
+  }
+  return { last, week, now: `${date}T18:00:00Z` };
+}
+
+export function publish(upstream: Frankfurter, { date, legs }: Fixing): void {
+  upstream.publish(date, { USD: legs.get("USD") ?? "" });
+}
