@@ -1,0 +1,67 @@
+//! The MCP tools. Each decodes its arguments, calls the service, and answers in JSON.
+
+use std::borrow::Cow;
+
+use crate::{
+    api::http::Request,
+    domain::{Conversion, Result, text::quoted},
+    service::App,
+    wire::{
+        json,
+        jsonrpc::{Fault, INVALID_PARAMS},
+        mcp::Params,
+        requests::{ClaimFields, DateFields, PeriodFields, RateFields, SingleFields},
+    },
+};
+
+/// Written from the types by a test, which fails if this copy has drifted.
+const TOOLS: &str = include_str!("tools.json");
+
+/// The tools that this deployment offers, as a JSON array.
+pub fn list(_app: &App) -> Cow<'static, str> {
+    TOOLS.into()
+}
+
+/// The answer of the tool that `params` names, or none if there is no such tool.
+pub async fn call(request: Request<'_>, params: &Params<'_>) -> Option<Result<String>> {
+    let (app, arguments) = (request.app(), params.arguments.text().unwrap_or("{}"));
+    Some(match params.name.text()? {
+        "verify_conversion" => verify(request, arguments).await,
+        "convert_currency" => {
+            quote(app, json::object(arguments).and_then(|fields: SingleFields<'_>| fields.read()))
+                .await
+        }
+        "get_exchange_rate" => {
+            quote(app, json::object(arguments).and_then(|fields: RateFields<'_>| fields.read()))
+                .await
+        }
+        "get_rate_history" => Box::pin(history(app, arguments)).await,
+        "list_currencies" => Box::pin(currencies(app, arguments)).await,
+        _ => return None,
+    })
+}
+
+/// The fault for a tool that does not exist.
+pub fn unknown(params: &Params<'_>) -> Fault {
+    let name = quoted(params.name.text().unwrap_or_default());
+    Fault::new(INVALID_PARAMS, format!("there is no tool {name}: tools/list names them"))
+}
+
+async fn verify(request: Request<'_>, arguments: &str) -> Result<String> {
+    let claim: ClaimFields<'_> = json::object(arguments)?;
+    Ok(json::write(&request.caller.verify(&claim.read()?, claim.wants_receipt()?).await?))
+}
+
+async fn quote(app: &App, conversion: Result<Conversion>) -> Result<String> {
+    Ok(json::write(&app.convert(&conversion?).await?.first()))
+}
+
+async fn history(app: &App, arguments: &str) -> Result<String> {
+    let period = json::object::<PeriodFields<'_>>(arguments)?.read()?;
+    Ok(json::write(&app.rate_history(period).await?))
+}
+
+async fn currencies(app: &App, arguments: &str) -> Result<String> {
+    let when = json::object::<DateFields<'_>>(arguments)?.read()?;
+    Ok(json::write(&app.currencies(when).await?))
+}

@@ -1,0 +1,88 @@
+//! The routes: which there are, which methods each takes, and who gets in.
+
+use super::{
+    http::{Request, Response},
+    mcp,
+};
+use crate::domain::{Error, Result};
+
+/// What a request's path names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route<'a> {
+    Page,
+    Health,
+    Jwks,
+    OpenApi,
+    Convert,
+    Verify,
+    History,
+    Currencies,
+    Fixings(&'a str),
+    Mcp,
+    Unknown,
+}
+
+const READ: &str = "GET, HEAD";
+const WRITE: &str = "POST";
+const READ_OR_WRITE: &str = "GET, HEAD, POST";
+
+impl<'a> Route<'a> {
+    pub fn of(request: Request<'a>) -> Self {
+        let path = request.caller.url.path;
+        match path.strip_suffix('/').unwrap_or(path) {
+            "" | "/index.html" => Self::Page,
+            "/mcp" => Self::Mcp,
+            "/api/convert" => Self::Convert,
+            "/api/verify" => Self::Verify,
+            "/api/history" => Self::History,
+            "/api/currencies" => Self::Currencies,
+            "/health" => Self::Health,
+            "/openapi.json" => Self::OpenApi,
+            "/.well-known/jwks.json" => Self::Jwks,
+            path => path.strip_prefix("/api/fixings/").map_or(Self::Unknown, Self::Fixings),
+        }
+    }
+
+    /// The methods that it takes, as the `Allow` header lists them.
+    fn methods(self) -> &'static str {
+        match self {
+            Self::Verify | Self::Mcp => WRITE,
+            Self::Convert | Self::Unknown => READ_OR_WRITE,
+            _ => READ,
+        }
+    }
+
+    /// Whether it needs no key even when `ACCESS` is `private`.
+    fn is_open_to_all(self) -> bool {
+        matches!(self, Self::Page | Self::Health | Self::Jwks | Self::OpenApi)
+    }
+
+    /// Whether a browser may use it only from our own origin or an allowed one.
+    pub fn minds_origin(self) -> bool {
+        matches!(self, Self::Mcp)
+    }
+
+    /// Applies every rule that needs no body.
+    pub fn admit(self, request: Request<'_>) -> Result<()> {
+        if self.minds_origin() {
+            request.caller.require_trusted_origin()?;
+        }
+        if !self.is_open_to_all() {
+            request.caller.admit()?;
+        }
+        let methods = self.methods();
+        if methods.split(", ").any(|method| method == request.method) {
+            return Ok(());
+        }
+        Err(Error::wrong_method(format!("this route takes only {methods}")))
+    }
+
+    /// Reports `error` in the protocol that the route speaks.
+    pub fn refuse(self, error: &Error) -> Response {
+        let response = match self {
+            Self::Mcp => mcp::refusal(error),
+            _ => Response::error(error),
+        };
+        if error.status == 405 { response.header("allow", self.methods()) } else { response }
+    }
+}

@@ -1,0 +1,221 @@
+//! Exact division and plain notation for [`Decimal`].
+//!
+//! `Decimal`'s own division rounds at 28 digits, and rounding that again can turn a near tie into
+//! a tie. A [`Quotient`] keeps both mantissas and divides them once, at the place asked for.
+
+use core::{cmp::Ordering, fmt};
+
+use rust_decimal::Decimal;
+use serde::{Serialize, Serializer};
+
+/// How many significant digits a rate or a converted amount carries.
+pub const SIGNIFICANT_DIGITS: u32 = 20;
+const MAX_PLACES: i32 = Decimal::MAX_SCALE as i32;
+/// Any number of this many digits fits a `u128`.
+const U128_DIGITS: u32 = 38;
+
+/// Where a value exactly halfway between two others goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rounding {
+    /// To the even neighbour.
+    #[default]
+    HalfEven,
+    /// Away from zero.
+    HalfUp,
+}
+
+/// An undivided, non-negative fraction: `numerator ÷ denominator × 10^exponent`.
+#[derive(Clone, Copy, Debug)]
+pub struct Quotient {
+    numerator: u128,
+    denominator: u128,
+    exponent: i32,
+}
+
+impl Quotient {
+    /// `dividend ÷ divisor`, unless the divisor is zero.
+    pub fn new(dividend: Decimal, divisor: Decimal) -> Option<Self> {
+        (!divisor.is_zero()).then(|| Self {
+            numerator: dividend.mantissa().unsigned_abs(),
+            denominator: divisor.mantissa().unsigned_abs(),
+            exponent: divisor.scale() as i32 - dividend.scale() as i32,
+        })
+    }
+
+    /// This times `factor`, exactly.
+    pub fn times(self, factor: Decimal) -> Option<Self> {
+        Some(Self {
+            numerator: self.numerator.checked_mul(factor.mantissa().unsigned_abs())?,
+            exponent: self.exponent - factor.scale() as i32,
+            ..self
+        })
+    }
+
+    /// The value to [`SIGNIFICANT_DIGITS`], as answers give it.
+    pub fn value(self) -> Option<Decimal> {
+        self.to_digits(SIGNIFICANT_DIGITS, Rounding::HalfEven)
+    }
+
+    /// The value at `digits` significant digits, and 28 decimal places at most.
+    pub fn to_digits(self, digits: u32, rounding: Rounding) -> Option<Decimal> {
+        let places = digits as i32 - self.whole_digits()?;
+        self.to_places(places.min(MAX_PLACES), rounding)
+    }
+
+    /// The value at `places` decimal places; at −2 that is to the nearest hundred.
+    pub fn to_places(self, places: i32, rounding: Rounding) -> Option<Decimal> {
+        let (whole, rest) = self.divide(self.exponent + places)?;
+        let up = match rest {
+            Ordering::Less => false,
+            Ordering::Equal => rounding == Rounding::HalfUp || whole % 2 == 1,
+            Ordering::Greater => true,
+        };
+        scaled(whole.checked_add(u128::from(up))?, -places)
+    }
+
+    /// How many digits stand before the point: 3 for 109.39, −1 for 0.05.
+    fn whole_digits(self) -> Option<i32> {
+        let surplus = digit_count(self.numerator) as i32 - digit_count(self.denominator) as i32;
+        let padding = power_of_ten(surplus.unsigned_abs())?;
+        let reaches = if surplus >= 0 {
+            self.numerator >= self.denominator.checked_mul(padding)?
+        } else {
+            self.numerator.checked_mul(padding)? >= self.denominator
+        };
+        Some(surplus + i32::from(reaches) + self.exponent)
+    }
+
+    /// The whole part of `numerator × 10^shift ÷ denominator`, and its remainder against a half.
+    fn divide(self, shift: i32) -> Option<(u128, Ordering)> {
+        let lowering = power_of_ten(shift.min(0).unsigned_abs());
+        let Some(divisor) = lowering.and_then(|power| self.denominator.checked_mul(power)) else {
+            return Some((0, Ordering::Less));
+        };
+        let (mut whole, mut rest) = (0_u128, self.numerator);
+        let mut digits_left = shift.max(0).unsigned_abs();
+        // Long division, as many digits at a time as a u128 holds: nearly always one round.
+        loop {
+            let step = digits_left.min(U128_DIGITS.saturating_sub(digit_count(rest)));
+            let power = power_of_ten(step)?;
+            let dividend = rest * power;
+            let part = dividend / divisor;
+            whole = whole.checked_mul(power)?.checked_add(part)?;
+            rest = dividend - part * divisor;
+            digits_left -= step;
+            if digits_left == 0 {
+                return Some((whole, rest.cmp(&(divisor - rest))));
+            }
+        }
+    }
+}
+
+/// `mantissa × 10^exponent`, if a `Decimal` can hold it.
+pub fn scaled(mantissa: u128, exponent: i32) -> Option<Decimal> {
+    let (mantissa, scale) = match u32::try_from(exponent) {
+        Ok(zeros) => (mantissa.checked_mul(power_of_ten(zeros)?)?, 0),
+        Err(_) => (mantissa, exponent.unsigned_abs()),
+    };
+    Decimal::try_from_i128_with_scale(i128::try_from(mantissa).ok()?, scale).ok()
+}
+
+/// `value × 10^power`, rounded only if it passes 28 decimal places.
+pub fn shifted(value: Decimal, power: i32) -> Option<Decimal> {
+    value.checked_mul(scaled(1, power)?)
+}
+
+/// One unit of the decimal place `places`: 0.01 for 2.
+pub const fn unit(places: u32) -> Decimal {
+    let scale = if places < Decimal::MAX_SCALE { places } else { Decimal::MAX_SCALE };
+    Decimal::from_parts(1, 0, 0, false, scale)
+}
+
+/// How many digits of `value` stand before the point: 3 for 109.39, −1 for 0.05.
+pub fn whole_digits(value: Decimal) -> i32 {
+    digit_count(value.mantissa().unsigned_abs()) as i32 - value.scale() as i32
+}
+
+/// How far apart two non-negative values are.
+pub fn distance(a: Decimal, b: Decimal) -> Decimal {
+    a.saturating_sub(b).abs()
+}
+
+/// `10^exponent`, if it fits.
+pub fn power_of_ten(exponent: u32) -> Option<u128> {
+    #[expect(clippy::indexing_slicing, reason = "evaluated at compile time")]
+    static POWERS: [u128; U128_DIGITS as usize + 1] = {
+        let mut powers = [1; U128_DIGITS as usize + 1];
+        let mut index = 1;
+        while index < powers.len() {
+            powers[index] = powers[index - 1] * 10;
+            index += 1;
+        }
+        powers
+    };
+    POWERS.get(exponent as usize).copied()
+}
+
+/// How many decimal digits `number` has. `ilog10` would divide, which is slow on 128 bits in Wasm.
+pub fn digit_count(number: u128) -> u32 {
+    // 1233 / 4096 is just under log10(2).
+    let estimate = ((u128::BITS - number.leading_zeros()) * 1233) >> 12;
+    estimate + u32::from(power_of_ten(estimate).is_some_and(|power| number >= power))
+}
+
+/// A non-negative decimal written in plain notation without trailing zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
+pub struct Plain(pub Decimal);
+
+/// A non-negative decimal written in plain notation with its trailing zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
+pub struct Padded(pub Decimal);
+
+/// Hands `value` to `write` in plain notation. `Decimal`'s `Display` divides once for each digit.
+fn spell<T>(value: Decimal, keep_zeros: bool, write: impl FnOnce(&str) -> T) -> T {
+    let mut buffer = itoa::Buffer::new();
+    let mantissa = value.mantissa().unsigned_abs();
+    let digits = match u64::try_from(mantissa) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(mantissa),
+    };
+    let places = value.scale() as usize;
+    if places == 0 {
+        return write(digits);
+    }
+    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(places));
+    let point = whole.len().max(1);
+    let mut text = [b'0'; 32];
+    let mut end = point + 1 + places;
+    for (start, part) in [(0, whole), (point, b"."), (end - fraction.len(), fraction)] {
+        if let Some(slot) = text.get_mut(start..start + part.len()) {
+            slot.copy_from_slice(part);
+        }
+    }
+    if !keep_zeros {
+        while text.get(end - 1) == Some(&b'0') {
+            end -= 1;
+        }
+        end -= usize::from(end == point + 1);
+    }
+    write(text.get(..end).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default())
+}
+
+macro_rules! written_as_text {
+    ($name:ident, keep_zeros: $keep_zeros:literal) => {
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                spell(self.0, $keep_zeros, |text| formatter.write_str(text))
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                spell(self.0, $keep_zeros, |text| serializer.serialize_str(text))
+            }
+        }
+    };
+}
+written_as_text!(Plain, keep_zeros: false);
+written_as_text!(Padded, keep_zeros: true);

@@ -1,0 +1,18 @@
+//! Every limit on what a caller may send. `docs/deploying.md` has the same table.
+
+/// Bytes in a request body.
+pub const REQUEST_BYTES: usize = 1 << 20;
+/// Bytes in a file sent for audit.
+pub const AUDIT_BYTES: usize = 8 << 20;
+/// Claims in a file sent for audit.
+pub const AUDIT_ROWS: usize = 50_000;
+/// Levels of nested JSON arrays and objects.
+pub const NESTING: usize = 32;
+/// Target currencies in one conversion.
+pub const TARGETS: usize = 50;
+/// Configured peers, and so peers in one run.
+pub const PEERS: usize = 16;
+/// Characters in a sentence, or in a claimed figure.
+pub const TEXT_CHARS: usize = 4_000;
+/// Messages in a JSON-RPC batch.
+pub const BATCH: usize = 20;

@@ -1,0 +1,165 @@
+//! What the service needs of the world. `edge` implements these on workerd, and tests fake them.
+//!
+//! A Worker has one thread, so nothing here is `Send`.
+
+use std::{pin::pin, rc::Rc, time::Duration};
+
+use async_trait::async_trait;
+use futures_util::future::{Either, select};
+use time::UtcDateTime;
+
+use crate::domain::Result;
+
+/// One of each port.
+#[derive(Clone)]
+pub struct Ports {
+    /// Other servers.
+    pub http: Rc<dyn Http>,
+    /// KV.
+    pub store: Rc<dyn Store>,
+    /// The static files.
+    pub assets: Rc<dyn Assets>,
+    /// Real time.
+    pub clock: Rc<dyn Clock>,
+    /// Random bytes.
+    pub entropy: Rc<dyn Entropy>,
+    /// The rate limit.
+    pub limiter: Rc<dyn Limiter>,
+    /// Settings and secrets.
+    pub variables: Rc<dyn Variables>,
+    /// Structured logs.
+    pub log: Rc<dyn Log>,
+}
+
+/// A request to another server.
+#[derive(Clone, Debug)]
+pub struct HttpRequest {
+    /// `GET`, `POST` and so on.
+    pub method: &'static str,
+    /// An absolute URL.
+    pub url: String,
+    /// Names and values.
+    pub headers: Vec<(String, String)>,
+    /// Empty for none.
+    pub body: Vec<u8>,
+    /// How long the whole answer may take, body included.
+    pub timeout: Duration,
+    /// How large its body may be.
+    pub max_bytes: usize,
+}
+
+impl HttpRequest {
+    /// A `GET` that says who we are.
+    pub fn get(url: String, timeout: Duration, max_bytes: usize) -> Self {
+        let headers = vec![("user-agent".to_owned(), crate::USER_AGENT.to_owned())];
+        Self { method: "GET", url, headers, body: Vec::new(), timeout, max_bytes }
+    }
+
+    /// Adds a header.
+    #[must_use]
+    pub fn header(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.headers.push((name.to_owned(), value.into()));
+        self
+    }
+}
+
+/// Another server's whole answer.
+#[derive(Clone, Debug, Default)]
+pub struct HttpResponse {
+    /// The status, whatever it is.
+    pub status: u16,
+    /// Names in lower case, and values.
+    pub headers: Vec<(String, String)>,
+    /// The body.
+    pub body: Vec<u8>,
+}
+
+impl HttpResponse {
+    /// The value of the header `name`, given in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Calls other servers.
+#[async_trait(?Send)]
+pub trait Http {
+    /// Sends `request`, and follows no redirect. It fails with `transport` if the server cannot be
+    /// reached, `timeout` at the deadline, and `protocol` past the size cap. Dropping the future
+    /// aborts the request.
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse>;
+}
+
+/// Text by key, shared by every isolate.
+#[async_trait(?Send)]
+pub trait Store {
+    /// The value, or none if there is none.
+    async fn get(&self, key: &str) -> Result<Option<String>>;
+    /// Sets the value.
+    async fn put(&self, key: &str, value: &str) -> Result<()>;
+}
+
+/// The files deployed with the Worker.
+#[async_trait(?Send)]
+pub trait Assets {
+    /// The file at `path`, with the headers that it is served with.
+    async fn read(&self, path: &str) -> Result<HttpResponse>;
+}
+
+/// Real time, whatever `FIXED_NOW` says.
+#[async_trait(?Send)]
+pub trait Clock {
+    /// The present instant.
+    fn now(&self) -> UtcDateTime;
+    /// Waits on a timer of the calling request's own.
+    async fn sleep(&self, duration: Duration);
+}
+
+impl dyn Clock {
+    /// The outcome of `work`, or none if it takes longer than `limit`.
+    pub async fn within<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+        match select(pin!(work), self.sleep(limit)).await {
+            Either::Left((outcome, _)) => Some(outcome),
+            Either::Right(_) => None,
+        }
+    }
+
+    /// The time left until `deadline`; zero once it has passed.
+    pub fn until(&self, deadline: UtcDateTime) -> Duration {
+        (deadline - self.now()).try_into().unwrap_or_default()
+    }
+}
+
+/// Unguessable bytes.
+pub trait Entropy {
+    /// Fills `bytes`.
+    fn fill(&self, bytes: &mut [u8]);
+}
+
+/// Counts what costs money or storage.
+#[async_trait(?Send)]
+pub trait Limiter {
+    /// Counts one use against `key`, and says whether it is within the limit.
+    async fn allows(&self, key: &str) -> bool;
+}
+
+/// The deployment's settings and secrets.
+pub trait Variables {
+    /// The value of `name`, unless it is unset or blank.
+    fn get(&self, name: &str) -> Option<String>;
+}
+
+/// Where operators read what happened.
+pub trait Log {
+    /// Records one line of JSON.
+    fn record(&self, failure: bool, json: &str);
+}
+
+/// The parts of an incoming request that cost something to read, so are read only when needed.
+#[async_trait(?Send)]
+pub trait Incoming {
+    /// The value of the header `name`, given in lower case.
+    fn header(&self, name: &'static str) -> Option<String>;
+    /// The body, or none as soon as it is known to be longer than `limit`.
+    async fn body(&self, limit: usize) -> Result<Option<Vec<u8>>>;
+}

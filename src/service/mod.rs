@@ -1,0 +1,63 @@
+//! Each operation, once. REST, MCP and A2A only decode into these and encode out of them.
+
+pub mod access;
+pub mod health;
+mod operations;
+pub mod rates;
+pub mod settings;
+
+use serde::Serialize;
+
+use self::{rates::Rates, settings::Settings};
+use crate::{
+    domain::{Error, Horizon, Result},
+    ports::Ports,
+    wire::json,
+};
+
+/// All that an isolate keeps between requests. It holds values, never another request's I/O.
+pub struct App {
+    /// The settings, read once.
+    pub settings: Settings,
+    /// The world.
+    pub ports: Ports,
+    /// The fixings in memory.
+    pub rates: Rates,
+}
+
+impl App {
+    /// A cold isolate.
+    pub fn new(ports: Ports) -> Self {
+        let app =
+            Self { settings: Settings::read(&*ports.variables), rates: Rates::default(), ports };
+        for error in app.settings.errors() {
+            app.log_failure("bad_setting", error);
+        }
+        app
+    }
+
+    /// What the calendar expects now, or at `FIXED_NOW`.
+    pub fn horizon(&self) -> Result<Horizon> {
+        Ok(Horizon::at(self.settings.fixed_now.clone()?.unwrap_or_else(|| self.ports.clock.now())))
+    }
+
+    /// Logs a failure under the name `event`.
+    pub fn log_failure(&self, event: &str, error: &Error) {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            event: &'a str,
+            error: &'a Error,
+        }
+        self.ports.log.record(true, &json::write(&Line { event, error }));
+    }
+
+    /// Logs something that went well under the name `event`.
+    pub fn log(&self, event: &str, message: &str) {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            event: &'a str,
+            message: &'a str,
+        }
+        self.ports.log.record(false, &json::write(&Line { event, message }));
+    }
+}

@@ -1,0 +1,58 @@
+//! JSON in and out, within the limits. No number here ever becomes a float.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::{Error, Result, limits, text::excerpt};
+
+/// The text of a body, without a byte order mark.
+pub fn text(bytes: &[u8]) -> Result<&str> {
+    let text = str::from_utf8(bytes).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+/// Reads a JSON object. Serde alone would also fill a struct from an array.
+pub fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    if !text.trim_ascii_start().starts_with('{') {
+        return Err(Error::invalid("expected a JSON object"));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        Error::invalid(format!("cannot read the JSON: {}", excerpt(&error.to_string(), 120)))
+    })
+}
+
+/// Refuses JSON that nests past the limit. Call it once, on a whole document.
+pub fn check_nesting(text: &str) -> Result<()> {
+    let opens = |byte: u8| matches!(byte, b'{' | b'[');
+    if text.bytes().filter(|&byte| opens(byte)).count() <= limits::NESTING {
+        return Ok(());
+    }
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => depth += usize::from(opens(byte)),
+        }
+        if depth > limits::NESTING {
+            let limit = limits::NESTING;
+            return Err(Error::invalid(format!("JSON may nest {limit} levels deep at most")));
+        }
+    }
+    Ok(())
+}
+
+/// `value` as JSON text.
+pub fn write(value: &impl Serialize) -> String {
+    let mut bytes = Vec::with_capacity(1024);
+    append(&mut bytes, value);
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// Adds `value` as JSON to the end of `bytes`.
+pub fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    // Memory takes every write, and none of our types has a map key that JSON cannot hold.
+    let _ = serde_json::to_writer(bytes, value);
+}

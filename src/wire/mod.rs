@@ -1,0 +1,11 @@
+//! Formats, and nothing else: bytes to the domain's types and back. No I/O, no policy.
+
+pub mod field;
+pub mod history;
+pub mod json;
+pub mod jsonrpc;
+pub mod mcp;
+pub mod query;
+pub mod requests;
+pub mod upstream;
+pub mod url;
