@@ -7,17 +7,27 @@ RUN := . scripts/env.sh &&
 WASM := --target wasm32-unknown-unknown --no-default-features
 NODE_TEST := $(RUN) node --test --test-reporter=spec --test-concurrency=2 --test-timeout=600000
 
-.PHONY: help dev build quick test lint lint-rust lint-web lint-python lint-shell format \
+.PHONY: help dev build quick deploy package test lint lint-rust lint-web lint-python lint-shell format \
 	test-rust test-wasm test-e2e test-clients test-page clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
+
+dev: ## Install what is missing, build, and serve on 127.0.0.1:8787
+	@scripts/dev $(ARGS)
 
 build: ## Release build: the Worker in build/, the page in www/dist/
 	@scripts/build
 
 quick: ## The same unoptimised, for iterating
 	@scripts/build --quick
+
+deploy: ## Build, and deploy to your Cloudflare account
+	@scripts/fxwitness deploy $(ARGS)
+
+package: ## The npm package, which needs no Rust
+	@scripts/setup npm
+	$(RUN) npm pack --ignore-scripts=false --loglevel=warn
 
 test: lint test-rust test-wasm test-e2e test-clients test-page ## Every lint and every test
 
@@ -37,7 +47,6 @@ lint-web:
 	$(RUN) tsc
 
 lint-python:
-	@scripts/setup uv
 	scripts/lint-python
 
 lint-shell:
@@ -59,7 +68,6 @@ test-e2e: build ## The built Worker on workerd
 	$(NODE_TEST) 'tests/e2e/*.test.ts'
 
 test-clients: build ## The vendors' own SDKs against the Worker
-	@scripts/setup uv
 	$(NODE_TEST) 'tests/clients/*.test.ts'
 
 test-page: build ## The page in Chromium

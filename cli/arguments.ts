@@ -39,3 +39,13 @@ export function readChoices<T extends string>(flag: string, text: string, choice
   });
   return [...new Set(items)];
 }
+
+/** An http or https address, without its trailing slash. */
+export function readBaseUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url?.username || url?.password) throw new Error("the address must not hold a credential");
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Error(`"${text}" is not an address that starts with http:// or https://`);
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}

@@ -1,26 +1,18 @@
-// The `fxwitness` command. Each subcommand is a module with a `usage` and a `run`, loaded when asked for.
+// The `fxwitness` command. Each subcommand is a module, loaded when it is asked for.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { type Command, runCommand } from "./command.ts";
 import { ROOT } from "./paths.ts";
 
-interface Command {
-  usage: string;
-  /** Throws to fail with a message, or sets `process.exitCode` if it has already said why. */
-  run(args: string[]): Promise<void>;
-}
-
 const COMMANDS = new Map<string, [summary: string, load: () => Promise<Command>]>([
-  [
-    "serve",
-    ["Serve the Worker and page on this machine (the default)", () => import("./serve.ts")],
-  ],
+  ["serve", ["Serve the Worker and page locally (the default)", () => import("./serve.ts")]],
+  ["deploy", ["Deploy them to your Cloudflare account", () => import("./deploy.ts")]],
+  ["check", ["Check a running deployment", () => import("./check.ts")]],
   [
     "evaluate",
-    [
-      "Run a file of cases in the three modes, here or on a deployment",
-      () => import("../bench/eval/command.ts"),
-    ],
+    ["Run a file of cases in the three modes", () => import("../bench/eval/command.ts")],
   ],
+  ["keygen", ["Make a key for signing receipts", () => import("./keygen.ts")]],
 ]);
 
 const HELP = `fxwitness [command] [options]
@@ -31,24 +23,14 @@ ${[...COMMANDS].map(([name, [summary]]) => `  ${name.padEnd(10)}${summary}`).joi
 
 Every command takes --help.`;
 
-const isHelp = (argument: string) => argument === "--help" || argument === "-h";
-
-async function main(args: string[]): Promise<void> {
-  const [first = "serve", ...rest] = args;
-  if (isHelp(first) || first === "help") return console.log(HELP);
-  if (first === "--version") {
-    return console.log(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version);
-  }
+const args = process.argv.slice(2);
+const [first = "serve", ...rest] = args;
+if (["--help", "-h", "help"].includes(first)) {
+  console.log(HELP);
+} else if (first === "--version") {
+  console.log(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version);
+} else {
   const [name, options] = first.startsWith("-") ? ["serve", args] : [first, rest];
-  const entry = COMMANDS.get(name);
-  if (!entry) throw new Error(`there is no command "${name}"\n\n${HELP}`);
-  const command = await entry[1]();
-  return options.some(isHelp) ? console.log(command.usage) : command.run(options);
-}
-
-try {
-  await main(process.argv.slice(2));
-} catch (error) {
-  console.error(`fxwitness: ${error instanceof Error ? error.message : error}`);
-  process.exitCode = 1;
+  const unknown = () => Promise.reject(new Error(`there is no command "${name}"\n\n${HELP}`));
+  await runCommand(COMMANDS.get(name)?.[1] ?? unknown, options);
 }

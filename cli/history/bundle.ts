@@ -40,6 +40,8 @@ export function parseTable(text: string): History {
   const [first, ...codes] = header;
   if (first !== "Date")
     throw new Error('this is not an ECB history file: its first column is not "Date"');
+  const repeated = codes.find((code, column) => codes.indexOf(code) !== column);
+  if (repeated) throw new Error(`${repeated} appears twice`);
   const history: History = new Map();
   for (const [date = "", ...cells] of rows) {
     if (cells.length !== codes.length) {

@@ -1,0 +1,17 @@
+export interface Command {
+  usage: string;
+  /** Throws to fail with a message, or sets `process.exitCode` if it has already said why. */
+  run(args: string[]): Promise<void>;
+}
+
+/** Gives every command its `--help`, and a one-line error in place of a stack. */
+export async function runCommand(load: () => Promise<Command>, args: string[]): Promise<void> {
+  try {
+    const command = await load();
+    if (args.includes("--help") || args.includes("-h")) console.log(command.usage);
+    else await command.run(args);
+  } catch (error) {
+    console.error(`fxwitness: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = 1;
+  }
+}
