@@ -1,5 +1,6 @@
 //! Formats, and nothing else: bytes to the domain's types and back. No I/O, no policy.
 
+pub mod dates;
 pub mod field;
 pub mod history;
 pub mod json;
