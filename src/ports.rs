@@ -23,6 +23,8 @@ pub struct Ports {
     pub clock: Rc<dyn Clock>,
     /// Random bytes.
     pub entropy: Rc<dyn Entropy>,
+    /// The request's lifetime.
+    pub lifetime: Rc<dyn Lifetime>,
     /// The rate limit.
     pub limiter: Rc<dyn Limiter>,
     /// Settings and secrets.
@@ -134,6 +136,12 @@ impl dyn Clock {
 pub trait Entropy {
     /// Fills `bytes`.
     fn fill(&self, bytes: &mut [u8]);
+}
+
+/// Lets work that others wait for go on though its caller has hung up.
+pub trait Lifetime {
+    /// Keeps the current request running until the returned function is called.
+    fn extend(&self) -> Box<dyn FnOnce()>;
 }
 
 /// Counts what costs money or storage.

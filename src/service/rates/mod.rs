@@ -175,7 +175,9 @@ impl App {
         while clock.now() < deadline && self.rates.first_gap(need, horizon).is_some() {
             match self.rates.pacing.turn(clock.now(), deadline) {
                 Turn::Fetch => {
-                    return self.refresh(need, horizon, deadline, refresh::Ask::IfLacking).await;
+                    let release = self.ports.lifetime.extend();
+                    self.refresh(need, horizon, deadline, refresh::Ask::IfLacking).await;
+                    return release();
                 }
                 Turn::Wait => clock.sleep(POLL_INTERVAL).await,
                 Turn::GoWithout => return,

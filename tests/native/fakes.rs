@@ -1,0 +1,318 @@
+//! Fake ports on a virtual clock, and a [`World`] that holds them.
+//!
+//! Time passes only when every task is asleep, so a test of deadlines takes no real time.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    future::poll_fn,
+    pin::pin,
+    rc::Rc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    task::{Context, Poll, Wake, Waker},
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use futures_util::StreamExt;
+use fxwitness::{
+    api::{self, http::Body},
+    domain::{Error, Result, when::parse_instant},
+    ports::*,
+    service::App,
+};
+use serde_json::Value;
+use time::UtcDateTime;
+
+/// After the bundle's last fixing that the tests rely on was due.
+pub const NOW: &str = "2026-11-23T18:00:00Z";
+pub const ORIGIN: &str = "https://fx.test";
+
+/// What a fake server does with a request: how long it takes, and what it answers.
+pub type Answer = (Duration, Result<HttpResponse>);
+type Server = Rc<dyn Fn(&HttpRequest) -> Answer>;
+
+pub struct World {
+    now: Cell<UtcDateTime>,
+    sleepers: RefCell<Vec<(UtcDateTime, Waker)>>,
+    server: RefCell<Server>,
+    random: Cell<u64>,
+    pub variables: RefCell<HashMap<String, String>>,
+    pub sent: RefCell<Vec<HttpRequest>>,
+    pub kv: RefCell<HashMap<String, String>>,
+    pub kv_reads: Cell<usize>,
+    pub kv_writes: Cell<usize>,
+    pub kv_fails: Cell<bool>,
+    pub kv_delay: Cell<Duration>,
+    pub asset_reads: Cell<usize>,
+    /// How many more uses the rate limit allows.
+    pub allowance: Cell<usize>,
+    pub logs: RefCell<Vec<String>>,
+}
+
+impl World {
+    /// A world at [`NOW`] with no upstream, and `settings` on top.
+    pub fn new(settings: &[(&str, &str)]) -> Rc<Self> {
+        let all = [("FRANKFURTER_URL", "off")].iter().chain(settings);
+        Rc::new(Self {
+            now: Cell::new(parse_instant(NOW).unwrap()),
+            sleepers: RefCell::default(),
+            server: RefCell::new(Rc::new(|_| {
+                (Duration::ZERO, Err(Error::transport("could not connect")))
+            })),
+            random: Cell::new(1),
+            variables: RefCell::new(
+                all.map(|&(name, value)| (name.into(), value.into())).collect(),
+            ),
+            sent: RefCell::default(),
+            kv: RefCell::default(),
+            kv_reads: Cell::default(),
+            kv_writes: Cell::default(),
+            kv_fails: Cell::default(),
+            kv_delay: Cell::default(),
+            asset_reads: Cell::default(),
+            allowance: Cell::new(usize::MAX),
+            logs: RefCell::default(),
+        })
+    }
+
+    pub fn ports(self: &Rc<Self>) -> Ports {
+        Ports {
+            http: self.clone(),
+            store: self.clone(),
+            assets: self.clone(),
+            clock: self.clone(),
+            entropy: self.clone(),
+            lifetime: self.clone(),
+            limiter: self.clone(),
+            variables: self.clone(),
+            log: self.clone(),
+        }
+    }
+
+    /// A cold isolate in this world.
+    pub fn isolate(self: &Rc<Self>) -> Isolate {
+        Isolate { world: self.clone(), app: Rc::new(App::new(self.ports())) }
+    }
+
+    /// Has `server` answer every outgoing request from now on.
+    pub fn serve(&self, server: impl Fn(&HttpRequest) -> Answer + 'static) {
+        self.server.replace(Rc::new(server));
+    }
+
+    pub fn set_time(&self, instant: &str) {
+        self.now.set(parse_instant(instant).unwrap());
+    }
+
+    pub fn advance(&self, duration: Duration) {
+        self.now.set(self.now.get() + duration);
+    }
+
+    /// Runs `work` to its end, moving the clock on whenever it waits.
+    pub fn run<T>(&self, work: impl Future<Output = T>) -> T {
+        struct Woken(AtomicBool);
+        impl Wake for Woken {
+            fn wake(self: Arc<Self>) {
+                self.0.store(true, Ordering::Relaxed);
+            }
+        }
+        let woken = Arc::new(Woken(AtomicBool::new(false)));
+        let (waker, mut work) = (Waker::from(woken.clone()), pin!(work));
+        loop {
+            if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(&waker)) {
+                self.sleepers.take();
+                return outcome;
+            }
+            if !woken.0.swap(false, Ordering::Relaxed) {
+                let sleepers = self.sleepers.take();
+                let next = sleepers.iter().map(|sleeper| sleeper.0).min();
+                self.now.set(next.expect("the work hangs").max(self.now.get()));
+                sleepers.into_iter().for_each(|(_, waker)| waker.wake());
+            }
+        }
+    }
+}
+
+/// A response with `status` and `body`, at once.
+pub fn answer(status: u16, body: impl Into<Vec<u8>>) -> Answer {
+    let headers = vec![("content-type".into(), "application/json".into())];
+    (Duration::ZERO, Ok(HttpResponse { status, headers, body: body.into() }))
+}
+
+#[async_trait(?Send)]
+impl Clock for World {
+    fn now(&self) -> UtcDateTime {
+        self.now.get()
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        let until = self.now.get() + duration;
+        poll_fn(|context| {
+            if self.now.get() >= until {
+                return Poll::Ready(());
+            }
+            self.sleepers.borrow_mut().push((until, context.waker().clone()));
+            Poll::Pending
+        })
+        .await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Http for World {
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse> {
+        self.sent.borrow_mut().push(request.clone());
+        let server = self.server.borrow().clone();
+        let (delay, response) = server(&request);
+        self.sleep(delay.min(request.timeout)).await;
+        match response {
+            _ if delay >= request.timeout => Err(Error::timeout("no whole answer in time")),
+            Ok(response) if response.body.len() > request.max_bytes => {
+                Err(Error::protocol("the answer is too long"))
+            }
+            response => response,
+        }
+    }
+}
+
+impl World {
+    async fn use_kv(&self, count: &Cell<usize>) -> Result<()> {
+        count.set(count.get() + 1);
+        self.sleep(self.kv_delay.get()).await;
+        if self.kv_fails.get() { Err(Error::provider("KV is down")) } else { Ok(()) }
+    }
+}
+
+#[async_trait(?Send)]
+impl Store for World {
+    async fn get(&self, key: &str) -> Result<Option<String>> {
+        self.use_kv(&self.kv_reads).await?;
+        Ok(self.kv.borrow().get(key).cloned())
+    }
+
+    async fn put(&self, key: &str, value: &str) -> Result<()> {
+        self.use_kv(&self.kv_writes).await?;
+        self.kv.borrow_mut().insert(key.into(), value.into());
+        Ok(())
+    }
+}
+
+#[async_trait(?Send)]
+impl Assets for World {
+    async fn read(&self, path: &str) -> Result<HttpResponse> {
+        self.asset_reads.set(self.asset_reads.get() + 1);
+        let body = std::fs::read(format!("{}/data{path}", env!("CARGO_MANIFEST_DIR")));
+        answer(200, body.map_err(|_| Error::provider("no such asset"))?).1
+    }
+}
+
+impl Entropy for World {
+    fn fill(&self, bytes: &mut [u8]) {
+        for byte in bytes {
+            self.random
+                .set(self.random.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+            *byte = (self.random.get() >> 56) as u8;
+        }
+    }
+}
+
+impl Lifetime for World {
+    fn extend(&self) -> Box<dyn FnOnce()> {
+        Box::new(|| ())
+    }
+}
+
+#[async_trait(?Send)]
+impl Limiter for World {
+    async fn allows(&self, _key: &str) -> bool {
+        self.allowance.replace(self.allowance.get().saturating_sub(1)) > 0
+    }
+}
+
+impl Variables for World {
+    fn get(&self, name: &str) -> Option<String> {
+        self.variables.borrow().get(name).cloned()
+    }
+}
+
+impl Log for World {
+    fn record(&self, _failure: bool, json: &str) {
+        self.logs.borrow_mut().push(json.into());
+    }
+}
+
+/// One isolate, asked as a caller would.
+pub struct Isolate {
+    pub world: Rc<World>,
+    pub app: Rc<App>,
+}
+
+pub struct Sent<'a> {
+    pub headers: &'a [(&'a str, &'a str)],
+    pub body: &'a [u8],
+}
+
+#[async_trait(?Send)]
+impl Incoming for Sent<'_> {
+    fn header(&self, name: &'static str) -> Option<String> {
+        let header = self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        header.map(|&(_, value)| value.into())
+    }
+
+    async fn body(&self, limit: usize) -> Result<Option<Vec<u8>>> {
+        Ok((self.body.len() <= limit).then(|| self.body.to_vec()))
+    }
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: Vec<(&'static str, String)>,
+    pub text: String,
+}
+
+impl Reply {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| *key == name).map(|(_, value)| value.as_str())
+    }
+}
+
+impl Isolate {
+    pub async fn request(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Reply {
+        let response =
+            api::handle(&self.app, method, &format!("{ORIGIN}{path}"), &Sent { headers, body })
+                .await;
+        let bytes = match response.body {
+            Body::Bytes(bytes) => bytes,
+            Body::Stream(pieces) => pieces.concat().await,
+        };
+        let headers =
+            response.headers.into_iter().map(|(name, value)| (name, value.into())).collect();
+        Reply { status: response.status, headers, text: String::from_utf8(bytes).unwrap() }
+    }
+
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+        self.world.run(self.request(method, path, headers, body))
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.send("GET", path, &[], b"")
+    }
+
+    pub fn post(&self, path: &str, body: impl ToString) -> Reply {
+        self.send("POST", path, &[], body.to_string().as_bytes())
+    }
+}
