@@ -1,15 +1,9 @@
 // A Run as `/api/run` answers it, and its part of a trial. No Node imports: the page bundles this.
 
+import type { Conversion } from "./arithmetic.ts";
 import type { Answer, Failure, Mode, PeerCall } from "./records.ts";
 
-export interface Quote {
-  source_currency: string;
-  target_currency: string;
-  amount: string;
-  rate: string;
-  converted_amount: string;
-  rounded_amount: string;
-  date: string;
+export interface Quote extends Conversion {
   stale: boolean;
 }
 

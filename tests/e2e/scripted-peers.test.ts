@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { startA2aPeer } from "../../bench/eval/peers/a2a.ts";
 import { startMcpPeer } from "../../bench/eval/peers/mcp.ts";
+import { a2aSdk } from "../clients/typescript.ts";
 
 const VARIANTS = [
   { handshake: "discover" },
@@ -35,5 +37,17 @@ for (const options of VARIANTS) {
     assert.equal((result.structuredContent as any).converted_amount, "117.21");
     const initialized = peer.calls.some((call) => call.rpc?.method === "initialize");
     assert.equal(initialized, options.handshake === "initialize");
+  });
+}
+
+for (const shape of ["message", "artifact", "chunks", "chatter"] as const) {
+  test(`the A2A SDK reads a scripted agent's ${shape}`, async (t) => {
+    const peer = await startA2aPeer({ shape });
+    t.after(peer.close);
+    const turns = [
+      "Convert 100 EUR to the following currencies: USD. Use the ECB reference rates of 2026-01-02.",
+    ];
+    const { text } = await a2aSdk({ url: peer.url, headers: {}, turns }, false);
+    assert.match(text, /"converted_amount": 117.21,/);
   });
 }
