@@ -27,7 +27,7 @@ deploy: ## Build, and deploy to your Cloudflare account
 
 package: ## The npm package, which needs no Rust
 	@scripts/setup npm
-	$(RUN) npm pack --ignore-scripts=false --loglevel=warn
+	$(RUN) npm pack --ignore-scripts=false --loglevel=warn $(ARGS)
 
 test: lint test-rust test-wasm test-e2e test-clients test-page ## Every lint and every test
 

@@ -82,7 +82,8 @@ export async function launch(options: LaunchOptions = {}): Promise<Launched> {
     const url = (await miniflare.ready).origin;
     const directUrl =
       directPort === undefined ? undefined : (await miniflare.unsafeGetDirectURL("direct")).origin;
-    return { url, directUrl, miniflare, close: () => miniflare.dispose() };
+    let closing: Promise<void> | undefined;
+    return { url, directUrl, miniflare, close: () => (closing ??= miniflare.dispose()) };
   } catch (error) {
     // Disposing rethrows the error that stopped the start.
     await miniflare.dispose().catch(() => {});

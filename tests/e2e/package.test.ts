@@ -1,0 +1,54 @@
+// The npm package, installed in an empty folder on a PATH that has no Rust.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+import { ROOT } from "../../cli/paths.ts";
+import { run, serve, temporaryFolder } from "../support/process.ts";
+
+const PATH = process.env
+  .PATH!.split(delimiter)
+  .filter((folder) => !folder.startsWith(ROOT) && !existsSync(join(folder, "cargo")))
+  .join(delimiter);
+
+test("the package works outside the checkout", async (t) => {
+  const cwd = temporaryFolder(t);
+  const user = { cwd, env: { ...process.env, PATH } };
+  async function succeed(program: string, args: string[], options: object = user) {
+    const { code, stdout, stderr } = await run(program, args, options);
+    assert.equal(code, 0, `${program} ${args.join(" ")}\n${stdout}${stderr}`);
+    return stdout;
+  }
+  const npx = (...args: string[]) => succeed("npx", ["--no", "--", "fxwitness", ...args]);
+
+  await succeed("make", ["package", `ARGS=--pack-destination ${cwd}`], {});
+  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  writeFileSync(join(cwd, "package.json"), "{}");
+  await succeed("npm", ["install", "--prefer-offline", `./fxwitness-${version}.tgz`]);
+
+  await t.test("it serves the Worker and page, and passes its own check", async (t) => {
+    const vars = [
+      "FRANKFURTER_URL=off",
+      "FIXED_NOW=2026-11-23T18:00:00Z",
+      `SIGNING_KEY=${await npx("keygen")}`,
+    ];
+    const args = ["--port", "0", ...vars.flatMap((pair) => ["--var", pair])];
+    const { url } = await serve(t, join(cwd, "node_modules/.bin/fxwitness"), args, user);
+    assert.match(await npx("check", url), /45\.13 GBP/);
+    assert.equal((await (await fetch(`${url}/health`)).json()).version, version);
+
+    const page = await fetch(url);
+    assert.ok(page.headers.has("content-security-policy"));
+    const [script] = /assets\/[\w-]+\.js/.exec(await page.text())!;
+    assert.equal((await fetch(`${url}/${script}`)).status, 200);
+  });
+
+  await t.test("it deploys without a build", async () => {
+    assert.match(await npx("deploy", "--dry-run"), /env\.RATES/);
+  });
+
+  await t.test("it evaluates", async () => {
+    const [first] = readFileSync(join(ROOT, "bench/eval/cases.jsonl"), "utf8").split("\n");
+    assert.match(await npx("evaluate", "--only", JSON.parse(first!).id), /passed/);
+  });
+});
