@@ -53,9 +53,12 @@ const watched = ({ RATES, KV_WATCHER }) =>
     },
   ]));
 
+// The Worker takes another env for a change of settings, and would start afresh.
+let watchedEnv;
+
 export default class extends Worker {
   constructor(ctx, env) {
-    super(ctx, { ...env, RATES: watched(env) });
+    super(ctx, (watchedEnv ??= { ...env, RATES: watched(env) }));
   }
 }`;
 
