@@ -36,11 +36,13 @@ function builtWorker(vars: Record<string, string>): V4WorkerOptions {
     if (!existsSync(output ?? ""))
       throw new Error(`${output} is missing: run \`make build\` first`);
   }
-  const { modulesRules: _, ...options } = unstable_getMiniflareWorkerOptions(config).workerOptions;
+  // Naming an env file stops Wrangler reading .dev.vars: a run depends only on what it is given.
+  const noDevVars = { envFiles: ["no-such-file"], overrides: {} };
+  const { workerOptions } = unstable_getMiniflareWorkerOptions(config, undefined, noDevVars);
+  const { modulesRules: _, ...options } = workerOptions;
   return {
     ...options,
     name: config.name,
-    // Wrangler mixes in .dev.vars; a run here depends only on what it is given.
     bindings: { ...config.vars, ...vars },
     modulesRoot: BUILD,
     modules: [
