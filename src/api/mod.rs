@@ -1,10 +1,13 @@
 //! The protocols: a plain request in, a plain response out. Nothing here knows of workerd.
 
+mod audit;
 mod cors;
 pub mod http;
 mod mcp;
 mod rest;
 mod route;
+
+use std::rc::Rc;
 
 use self::{
     http::{Request, Response},
@@ -18,7 +21,7 @@ use crate::{
 };
 
 /// Answers one request.
-pub async fn handle(app: &App, method: &str, url: &str, incoming: &dyn Incoming) -> Response {
+pub async fn handle(app: &Rc<App>, method: &str, url: &str, incoming: &dyn Incoming) -> Response {
     let Some(url) = Url::parse(url) else {
         return Response::error(&Error::invalid("the request's URL cannot be read"));
     };
@@ -44,6 +47,7 @@ async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
         Route::OpenApi => Ok(rest::openapi(request)),
         Route::Convert => rest::convert(request).await,
         Route::Verify => rest::verify(request).await,
+        Route::Audit => Box::pin(audit::serve(request)).await,
         Route::History => Box::pin(rest::history(request)).await,
         Route::Currencies => Box::pin(rest::currencies(request)).await,
         Route::Fixings(year) => Box::pin(rest::fixings(request, year)).await,

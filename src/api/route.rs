@@ -15,6 +15,7 @@ pub enum Route<'a> {
     OpenApi,
     Convert,
     Verify,
+    Audit,
     History,
     Currencies,
     Fixings(&'a str),
@@ -34,6 +35,7 @@ impl<'a> Route<'a> {
             "/mcp" => Self::Mcp,
             "/api/convert" => Self::Convert,
             "/api/verify" => Self::Verify,
+            "/api/audit" => Self::Audit,
             "/api/history" => Self::History,
             "/api/currencies" => Self::Currencies,
             "/health" => Self::Health,
@@ -46,7 +48,7 @@ impl<'a> Route<'a> {
     /// The methods that it takes, as the `Allow` header lists them.
     fn methods(self) -> &'static str {
         match self {
-            Self::Verify | Self::Mcp => WRITE,
+            Self::Verify | Self::Audit | Self::Mcp => WRITE,
             Self::Convert | Self::Unknown => READ_OR_WRITE,
             _ => READ,
         }

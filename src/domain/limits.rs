@@ -6,6 +6,8 @@ pub const REQUEST_BYTES: usize = 1 << 20;
 pub const AUDIT_BYTES: usize = 8 << 20;
 /// Claims in a file sent for audit.
 pub const AUDIT_ROWS: usize = 50_000;
+/// Columns in a file sent for audit.
+pub const AUDIT_COLUMNS: usize = 1_000;
 /// Levels of nested JSON arrays and objects.
 pub const NESTING: usize = 32;
 /// Target currencies in one conversion.

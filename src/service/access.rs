@@ -4,6 +4,8 @@
 //! Whatever calls a peer takes a [`PeerPermit`], and only [`Caller::permit_peers`] makes one, so
 //! no protocol can forget to ask.
 
+use std::rc::Rc;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -73,7 +75,7 @@ impl KeyId {
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
     /// The isolate that serves it.
-    pub app: &'a App,
+    pub app: &'a Rc<App>,
     /// What it dialled.
     pub url: Url<'a>,
     /// Its headers and body.

@@ -1,6 +1,7 @@
 //! Each operation, once. REST, MCP and A2A only decode into these and encode out of them.
 
 pub mod access;
+pub mod audit;
 pub mod health;
 mod operations;
 pub mod rates;

@@ -79,7 +79,7 @@ impl App {
         Ok(KeySet { keys })
     }
 
-    fn notary(&self) -> Result<&Notary> {
+    pub(super) fn notary(&self) -> Result<&Notary> {
         self.settings.notary.as_ref().map_err(Clone::clone)?.as_ref().ok_or_else(|| {
             let remedy = "make one with `fxwitness keygen`, and store it with `wrangler secret put SIGNING_KEY`";
             Error::invalid(format!("a receipt needs the secret SIGNING_KEY, which is not set: {remedy}")).at("receipt")

@@ -1,11 +1,13 @@
 //! Formats, and nothing else: bytes to the domain's types and back. No I/O, no policy.
 
+pub mod audit;
 pub mod dates;
 pub mod field;
 pub mod history;
 pub mod json;
 pub mod jsonrpc;
 pub mod mcp;
+pub mod multipart;
 pub mod query;
 pub mod requests;
 pub mod upstream;

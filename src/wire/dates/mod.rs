@@ -127,12 +127,16 @@ impl<'a> Spelling<'a> {
 
     /// The day or the moment. `order` is used only where the text could be read in it.
     pub fn when(&self, order: Option<Order>) -> Result<When> {
-        let ordered = Order::ALL.into_iter().zip(self.days).find(|&(its, _)| Some(its) == order);
-        let day = ordered.and_then(|(_, day)| day).map_or_else(|| self.only_day(), Ok)?;
+        let day = order.and_then(|order| self.day_in(order)).map_or_else(|| self.only_day(), Ok)?;
         let Some(clock) = self.clock else {
             return Ok(When::Day(day));
         };
         clock.on(day).map(When::Moment).ok_or_else(|| self.fault("has no such time"))
+    }
+
+    /// The day that it is under `order`, if there is such a day.
+    pub fn day_in(&self, order: Order) -> Option<Date> {
+        self.days.get(order as usize).copied().flatten()
     }
 
     /// Whether it is a different day under different orders.

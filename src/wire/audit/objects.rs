@@ -1,0 +1,194 @@
+//! Claims as JSON objects: in an array, a line each, or one after another.
+
+use std::{borrow::Cow, fmt};
+
+use serde::{
+    Deserialize, Deserializer as _,
+    de::{MapAccess, Visitor},
+};
+use serde_json::{Deserializer, value::RawValue};
+
+use super::{
+    Options,
+    columns::{Column, Fields, Matcher},
+    ledger::{Found, Shape, Span, overlong_row},
+};
+use crate::{
+    domain::{Error, Result, limits, text::excerpt},
+    wire::json,
+};
+
+/// Reads `body`, which is cut from `text`.
+pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
+    let mut reader = Reader { text, options, found: Found::new(Shape::Objects) };
+    let start = body.trim_ascii_start();
+    let first = members(start, &mut |_, _| {}).ok();
+    let list = if start.starts_with('[') {
+        Some(start)
+    } else {
+        first.and_then(|first| wrapped_list(first, start))
+    };
+    match list {
+        Some(list) => reader.array(list)?,
+        None if first.is_some_and(|first| first.contains('\n')) => {
+            reader.sequence(start, None).map(drop)?
+        }
+        None => reader.lines(body)?,
+    }
+    Ok(reader.found)
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    options: &'a Options,
+    found: Found,
+}
+
+impl<'a> Reader<'a> {
+    fn array(&mut self, array: &'a str) -> Result<()> {
+        let rest = self.sequence(array.strip_prefix('[').unwrap_or(array), Some(']'))?;
+        if rest.trim_ascii().is_empty() {
+            return Ok(());
+        }
+        Err(Error::invalid("cannot read the JSON: something follows the array"))
+    }
+
+    /// Reads values up to `closer` or else the end, and gives what follows. Past a slip in the
+    /// syntax nothing says where the next one starts, so that fails the file.
+    fn sequence(&mut self, mut rest: &'a str, closer: Option<char>) -> Result<&'a str> {
+        loop {
+            rest = rest.trim_ascii_start();
+            let end =
+                closer.map_or(rest.is_empty().then_some(rest), |closer| rest.strip_prefix(closer));
+            if let Some(after) = end {
+                return Ok(after);
+            }
+            let number = self.found.entries.len() + 1;
+            let (whole, fields) =
+                self.claim(rest).map_err(|error| unreadable(&format!("item {number}"), &error))?;
+            self.found.add(number, Span::of(whole, self.text), fields)?;
+            rest = after(rest, whole);
+        }
+    }
+
+    fn lines(&mut self, body: &'a str) -> Result<()> {
+        let ends = if body.contains('\n') { '\n' } else { '\r' };
+        for (line, number) in body.split(ends).zip(1..) {
+            let mut rest = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            // Joining files that lack a last line end leaves two claims on a line.
+            while !rest.is_empty() {
+                let (whole, fields) = match self.claim(rest) {
+                    Ok((whole, fields)) if rest.starts_with('{') => (whole, fields),
+                    Ok(_) => (rest, Err(not_an_object())),
+                    Err(error) => (rest, Err(unreadable("this line", &error))),
+                };
+                self.found.add(number, Span::of(whole, self.text), fields)?;
+                rest = after(rest, whole);
+            }
+        }
+        Ok(())
+    }
+
+    /// The value that `json` starts with, and the fields of the claim that it should be.
+    fn claim(&self, json: &'a str) -> serde_json::Result<(&'a str, Result<Fields<Span>>)> {
+        if !json.starts_with('{') {
+            let value = <&RawValue>::deserialize(&mut Deserializer::from_str(json))?;
+            return Ok((value.get(), Err(not_an_object())));
+        }
+        let (mut matcher, mut nests) = (Matcher::default(), false);
+        let whole = members(json, &mut |key, value| {
+            nests |= value.starts_with(['{', '[']);
+            matcher.offer(key.trim_matches('"'), Span::of(value, self.text));
+        })?;
+        let mut fields = || {
+            if whole.len() > limits::REQUEST_BYTES {
+                return Err(overlong_row());
+            }
+            if nests {
+                json::check_nesting(whole)?;
+            }
+            matcher.settle_currencies(self.options.source.is_some());
+            matcher.require_no_tie()?;
+            Ok(matcher.places().map(Option::unwrap_or_default))
+        };
+        Ok((whole, fields()))
+    }
+}
+
+/// The list in a file that is one object such as `{"claims": […]}`, and not itself a claim.
+fn wrapped_list<'a>(object: &'a str, file: &str) -> Option<&'a str> {
+    let (mut matcher, mut lists) = (Matcher::default(), (None, 0));
+    members(object, &mut |key, value| {
+        matcher.offer(key.trim_matches('"'), ());
+        let first = value.strip_prefix('[').map(str::trim_ascii_start);
+        if first.is_some_and(|first| first.starts_with('{')) {
+            lists = (Some(value), lists.1 + 1);
+        }
+    })
+    .ok()?;
+    let wraps = after(file, object).is_empty() && matcher.places().get(Column::Converted).is_none();
+    lists.0.filter(|_| wraps && lists.1 == 1)
+}
+
+/// What follows `value` in `text`, and any comma after it.
+fn after<'a>(text: &'a str, value: &str) -> &'a str {
+    let rest = text.get(value.len()..).unwrap_or_default().trim_ascii_start();
+    rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start()
+}
+
+/// Hands each key and value of the object that `json` starts with to `each`, as they are written,
+/// and gives the object.
+pub fn members<'a>(
+    json: &'a str,
+    each: &mut dyn FnMut(&'a str, &'a str),
+) -> serde_json::Result<&'a str> {
+    struct Members<'a, 'each>(&'each mut dyn FnMut(&'a str, &'a str));
+
+    impl<'a> Visitor<'a> for Members<'a, '_> {
+        type Value = Option<&'a str>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<Map: MapAccess<'a>>(self, mut map: Map) -> Result<Self::Value, Map::Error> {
+            let mut last = None;
+            while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+                self.0(key.get(), value.get());
+                last = Some(value.get());
+            }
+            Ok(last)
+        }
+    }
+
+    let last = Deserializer::from_str(json).deserialize_map(Members(each))?;
+    let read = last.map_or(0, |last| Span::of(last, json).end());
+    let closer = json
+        .get(read..)
+        .and_then(|rest| rest.bytes().position(|byte| byte == b'}'))
+        .unwrap_or_default();
+    Ok(json.get(..=read + closer).unwrap_or(json))
+}
+
+/// What a JSON string holds, nothing for `null`, and any other value as it is written.
+pub fn unquoted(value: &str) -> Cow<'_, str> {
+    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inside) if inside.bytes().any(|byte| byte == b'\\') => {
+            serde_json::from_str(value).map_or(inside.into(), Cow::Owned)
+        }
+        Some(inside) => inside.into(),
+        None if value == "null" => "".into(),
+        None => value.into(),
+    }
+}
+
+fn not_an_object() -> Error {
+    Error::invalid("expected a JSON object with the fields of a claim")
+}
+
+fn unreadable(place: &str, error: &serde_json::Error) -> Error {
+    // Its position counts from the start of the value, which would mislead.
+    let reason = error.to_string();
+    let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
+    Error::invalid(format!("cannot read the JSON of {place}: {}", excerpt(reason, 80)))
+}

@@ -1,0 +1,85 @@
+//! Writing an audit's results as they come.
+
+use super::{Audit, Format, Row, Sign, sheet::Sheet};
+use crate::{
+    domain::{History, Result},
+    wire::json,
+};
+
+/// Writes one audit: [`Self::start`], [`Self::row`] for each row, then [`Self::finish`].
+pub struct Report {
+    /// None for JSON.
+    sheet: Option<Sheet>,
+}
+
+impl Report {
+    /// A writer of `audit`, and the first bytes of its output.
+    pub fn start(audit: &Audit, format: Format, output: &mut Vec<u8>) -> Result<Self> {
+        let sheet = match format {
+            Format::Csv => Some(Sheet::start(audit, output)?),
+            Format::Json => {
+                output.extend_from_slice(br#"{"results":["#);
+                None
+            }
+        };
+        Ok(Self { sheet })
+    }
+
+    /// Writes the next row.
+    pub fn row(&mut self, audit: &Audit, row: &Row, output: &mut Vec<u8>) {
+        match &mut self.sheet {
+            Some(sheet) => sheet.row(audit, row, output),
+            None => {
+                output.extend((row.index > 0).then_some(b','));
+                row.write_json(output);
+            }
+        }
+    }
+
+    /// Writes what follows the last row. The summary comes last, so that no row need be kept.
+    pub fn finish(&self, audit: &Audit, output: &mut Vec<u8>) {
+        if self.sheet.is_none() {
+            output.extend_from_slice(br#"],"warnings":"#);
+            json::append(output, &audit.warnings());
+            output.extend_from_slice(br#","summary":"#);
+            json::append(output, &audit.summary());
+            output.push(b'}');
+        }
+    }
+
+    /// Judges and writes rows until `output` holds `size` bytes, and says whether it has finished.
+    pub fn advance(
+        &mut self,
+        audit: &mut Audit,
+        history: &History,
+        sign: Sign<'_>,
+        output: &mut Vec<u8>,
+        size: usize,
+    ) -> bool {
+        while output.len() < size {
+            let Some(row) = audit.next_row(history, sign) else {
+                self.finish(audit, output);
+                return true;
+            };
+            self.row(audit, &row, output);
+        }
+        false
+    }
+}
+
+impl Row {
+    /// Writes the verification or the error as one JSON object, with `row` added.
+    pub fn write_json(&self, output: &mut Vec<u8>) {
+        output.extend_from_slice(br#"{"row":"#);
+        output.extend_from_slice(itoa::Buffer::new().format(self.number).as_bytes());
+        let opening = output.len();
+        match &self.outcome {
+            Ok(verification) => json::append(output, verification),
+            Err(error) => json::append(output, &error.body()),
+        }
+        // The second object's brace becomes the comma that joins the two.
+        if let Some(brace) = output.get_mut(opening) {
+            *brace = b',';
+        }
+    }
+}
