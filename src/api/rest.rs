@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-/// Written from the types by a test, which fails if this copy has drifted.
+/// Written from the types by `tests/native/documents`, which fails if this copy has drifted.
 const OPENAPI: &str = include_str!("openapi.json");
 
 /// The headers of the page's file that must reach the browser.

@@ -4,7 +4,11 @@
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Currency, History, calendar, decimal::Plain, when::IsoDate};
+use super::{
+    Currency, History, calendar,
+    decimal::{Plain, Saturating},
+    when::IsoDate,
+};
 
 /// The largest move on record is a factor of 1.68, by the Turkish lira on 2001-02-22.
 const MAX_FACTOR: Decimal = Decimal::from_parts(3, 0, 0, false, 0);
@@ -65,7 +69,7 @@ fn judge(history: &History, offer: Offer, last_day: Date) -> Result<Option<Decim
     if !calendar::is_working_day(date) {
         return Err("is of a day on which the ECB is shut".to_owned());
     }
-    let far_from = |a: Decimal, b: Decimal| a > b.saturating_mul(MAX_FACTOR);
+    let far_from = |a: Decimal, b: Decimal| a > b.times(MAX_FACTOR);
     match history.previous_leg(date, currency) {
         Some(previous) if far_from(leg, previous) || far_from(previous, leg) => Err(format!(
             "is {}, more than three times off the previous {}",

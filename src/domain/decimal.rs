@@ -119,9 +119,10 @@ pub fn scaled(mantissa: u128, exponent: i32) -> Option<Decimal> {
     Decimal::try_from_i128_with_scale(i128::try_from(mantissa).ok()?, scale).ok()
 }
 
-/// `value × 10^power`, rounded only if it passes 28 decimal places.
+/// `value × 10^power`, rounded only if it passes 28 decimal places. None if it is too large.
 pub fn shifted(value: Decimal, power: i32) -> Option<Decimal> {
-    value.checked_mul(scaled(1, power)?)
+    let exactly = scaled(value.mantissa().unsigned_abs(), power - value.scale() as i32);
+    exactly.or_else(|| Some(value.times(scaled(1, power)?)).filter(|_| power < 0))
 }
 
 /// One unit of the decimal place `places`: 0.01 for 2.
@@ -135,9 +136,36 @@ pub fn whole_digits(value: Decimal) -> i32 {
     digit_count(value.mantissa().unsigned_abs()) as i32 - value.scale() as i32
 }
 
-/// How far apart two non-negative values are.
+/// Arithmetic that stops at the largest decimal instead of panicking. `rust_decimal` inlines a
+/// kilobyte of code at each operation, so these keep one copy of each.
+pub trait Saturating {
+    /// The sum.
+    fn plus(self, other: Decimal) -> Decimal;
+    /// The difference.
+    fn minus(self, other: Decimal) -> Decimal;
+    /// The product, rounded at 28 digits.
+    fn times(self, other: Decimal) -> Decimal;
+}
+
+impl Saturating for Decimal {
+    #[inline(never)]
+    fn plus(self, other: Decimal) -> Decimal {
+        self.saturating_add(other)
+    }
+
+    fn minus(self, other: Decimal) -> Decimal {
+        self.plus(-other)
+    }
+
+    #[inline(never)]
+    fn times(self, other: Decimal) -> Decimal {
+        self.saturating_mul(other)
+    }
+}
+
+/// How far apart two values are.
 pub fn distance(a: Decimal, b: Decimal) -> Decimal {
-    a.saturating_sub(b).abs()
+    a.minus(b).abs()
 }
 
 /// `10^exponent`, if it fits.

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// Written from the types by a test, which fails if this copy has drifted.
+/// Written from the types by `tests/native/documents`, which fails if this copy has drifted.
 const TOOLS: &str = include_str!("tools.json");
 
 /// The tools that this deployment offers, as a JSON array.

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use super::{Claim, float_noise};
 use crate::domain::{
     Legs, Pair, Tolerance,
-    decimal::{Quotient, Rounding, distance, shifted, unit},
+    decimal::{Quotient, Rounding, Saturating, distance, shifted, unit},
     frankfurter_rounding,
 };
 
@@ -141,7 +141,7 @@ impl Fitter {
         before
             || shifted(self.claimed, -candidate.power).is_some_and(|unscaled| {
                 let unscaled = unscaled.normalize();
-                distance(unscaled, result) <= self.last_place(unscaled).saturating_mul(HALF)
+                distance(unscaled, result) <= self.last_place(unscaled).times(HALF)
             })
     }
 
@@ -149,12 +149,12 @@ impl Fitter {
     fn is(&self, claimed: Decimal, value: Decimal) -> bool {
         let gap = distance(claimed, value);
         let last_place = self.last_place(claimed);
-        if gap <= last_place.saturating_mul(HALF) || gap <= float_noise(value) {
+        if gap <= last_place.times(HALF) || gap <= float_noise(value) {
             return true;
         }
         let truncated = claimed < value && gap < last_place;
-        let coarser = gap <= unit(claimed.scale()).saturating_mul(HALF);
-        (truncated || coarser) && gap <= self.tolerance.saturating_mul(claimed)
+        let coarser = gap <= unit(claimed.scale()).times(HALF);
+        (truncated || coarser) && gap <= self.tolerance.times(claimed)
     }
 
     /// One unit of the claim's last place or the smallest coin, whichever is finer.
@@ -193,27 +193,23 @@ impl Fitter {
     }
 
     fn rate_slack(&self, rate: Decimal) -> Decimal {
-        unit(rate.scale()).min(self.tolerance.saturating_mul(rate)).max(float_noise(rate))
+        unit(rate.scale()).min(self.tolerance.times(rate)).max(float_noise(rate))
     }
 
     /// Whether the claim is its own amount at its own rate, allowing for the rounding of both.
     fn follows_from(&self, rate: Decimal, reading: Reading) -> bool {
-        let half_unit = |value: Decimal| unit(value.scale()).saturating_mul(HALF);
+        let half_unit = |value: Decimal| unit(value.scale()).times(HALF);
         let rate_slack = half_unit(rate).max(self.rate_slack(rate));
-        let (least_rate, most_rate) =
-            (rate.saturating_sub(rate_slack), rate.saturating_add(rate_slack));
+        let (least_rate, most_rate) = (rate.minus(rate_slack), rate.plus(rate_slack));
         let rounding = half_unit(self.claimed).max(float_noise(self.claimed));
         let truncation = self.last_place(self.claimed).max(rounding);
-        let (least, most) =
-            (self.claimed.saturating_sub(rounding), self.claimed.saturating_add(truncation));
+        let (least, most) = (self.claimed.minus(rounding), self.claimed.plus(truncation));
         match reading {
             Reading::Times => {
-                least <= self.amount.saturating_mul(most_rate)
-                    && self.amount.saturating_mul(least_rate) <= most
+                least <= self.amount.times(most_rate) && self.amount.times(least_rate) <= most
             }
             Reading::Over => {
-                least.saturating_mul(least_rate) <= self.amount
-                    && self.amount <= most.saturating_mul(most_rate)
+                least.times(least_rate) <= self.amount && self.amount <= most.times(most_rate)
             }
         }
     }
@@ -223,7 +219,7 @@ impl Reading {
     /// The result of converting `amount` at `rate`.
     pub fn apply(self, amount: Decimal, rate: Decimal) -> Option<Decimal> {
         match self {
-            Self::Times => amount.checked_mul(rate),
+            Self::Times => Some(amount.times(rate)).filter(|&product| product != Decimal::MAX),
             Self::Over => Quotient::new(amount, rate)?.value(),
         }
     }

@@ -14,7 +14,7 @@ use serde::Serialize;
 use self::search::Cause;
 use super::{
     Amount, Currency, Figure, History, Horizon, Pair, Quote, Result, Tolerance, When,
-    decimal::{Plain, Quotient, Rounding, distance},
+    decimal::{Plain, Quotient, Rounding, Saturating, distance, unit},
     when::IsoDate,
 };
 
@@ -163,5 +163,5 @@ impl Verdict {
 
 /// One part in 10^12 of `value`: more than a double loses, less than any real mistake.
 fn float_noise(value: Decimal) -> Decimal {
-    value.saturating_mul(super::decimal::unit(12))
+    value.times(unit(12))
 }

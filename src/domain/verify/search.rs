@@ -10,7 +10,7 @@ use super::{
 };
 use crate::domain::{
     Currency, Fixing, Legs, Pair, Quote, Tolerance,
-    decimal::{shifted, whole_digits},
+    decimal::{Saturating, shifted, whole_digits},
 };
 
 /// How many places the point may have slipped.
@@ -123,7 +123,7 @@ impl Mistakes<'_> {
         let between = whole_digits(claimed) - whole_digits(right);
         let near = |power: i32| {
             let (scaled, three) = (shifted(right, power)?, Decimal::from(3));
-            Some(claimed <= scaled.saturating_mul(three) && scaled <= claimed.saturating_mul(three))
+            Some(claimed <= scaled.times(three) && scaled <= claimed.times(three))
         };
         let powers = [between, between - 1, between + 1].into_iter();
         powers.filter(|power| (1..=MAX_POWER).contains(&power.abs())).find_map(|power| {

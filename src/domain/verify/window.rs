@@ -2,27 +2,41 @@
 //!
 //! A claim implies a rate. A candidate can fit only if its own rate lies in a window around that
 //! one, as wide as every rounding that a fit allows put together. The window may be too wide,
-//! never too narrow.
+//! never too narrow, and a property test holds it to that.
+
+use core::ops::RangeInclusive;
 
 use rust_decimal::Decimal;
 
 use super::Claim;
 use crate::domain::{
     Legs,
-    decimal::{Quotient, Rounding, shifted, unit},
+    decimal::{Quotient, Rounding, Saturating, shifted, unit},
 };
 
-/// Covers a rate at 4 digits (5 parts in 10,000), and Frankfurter's three roundings by size
-/// (1 part in 10,000 each).
-const COARSE_RELATIVE: Decimal = Decimal::from_parts(52, 0, 0, false, 5);
-/// Covers Frankfurter's roundings alone, with those of the window's own ends.
-const FINE_RELATIVE: Decimal = Decimal::from_parts(32, 0, 0, false, 5);
-/// Covers a rate at 4 places.
-const COARSE_ABSOLUTE: Decimal = Decimal::from_parts(51, 0, 0, false, 6);
-/// Covers a rate or an answer at Frankfurter's 5 places.
-const FINE_ABSOLUTE: Decimal = Decimal::from_parts(51, 0, 0, false, 7);
-/// Below this, Frankfurter's rounding of amount × leg to 5 places is past the relative bounds.
-const SMALLEST_AMOUNT: Decimal = Decimal::from_parts(2, 0, 0, false, 1);
+/// How far the roundings that a fit allows can move a rate.
+#[derive(Clone, Copy)]
+struct Reach {
+    relative: Decimal,
+    absolute: Decimal,
+}
+
+/// A rate at 4 digits (5 parts in 10,000), or at 4 places.
+const ANY_ROUNDING: Reach = Reach {
+    relative: Decimal::from_parts(52, 0, 0, false, 5),
+    absolute: Decimal::from_parts(51, 0, 0, false, 6),
+};
+/// Frankfurter's three roundings (1 part in 10,000 each), the last perhaps at 5 places.
+const FINE_ROUNDING: Reach = Reach {
+    relative: Decimal::from_parts(32, 0, 0, false, 5),
+    absolute: Decimal::from_parts(51, 0, 0, false, 7),
+};
+/// Below this, Frankfurter's rounding of amount × leg at 5 places outgrows the relative reach.
+const SMALL_AMOUNT: Decimal = Decimal::from_parts(2, 0, 0, false, 1);
+/// The reaches are first-order estimates, which hold while they are under a tenth.
+const WIDEST_REACH: Decimal = unit(1);
+/// Few enough digits that multiplying by a leg stays within 64 bits.
+const EDGE_DIGITS: u32 = 7;
 
 /// The rates that a claim could have come from.
 #[derive(Clone, Copy)]
@@ -36,56 +50,119 @@ impl Window {
 
     /// The window for a rounding of the reference rate.
     pub fn for_rounding(claim: &Claim) -> Self {
-        Self::around(claim, COARSE_RELATIVE, COARSE_ABSOLUTE, 0).unwrap_or(Self::EVERYTHING)
+        Self::around(claim, ANY_ROUNDING, 0).unwrap_or(Self::EVERYTHING)
     }
 
     /// The window for a mistake whose result is off by `10^power`.
     pub fn for_mistake(claim: &Claim, power: i32) -> Self {
-        Self::around(claim, FINE_RELATIVE, FINE_ABSOLUTE, power).unwrap_or(Self::EVERYTHING)
+        Self::around(claim, FINE_ROUNDING, power).unwrap_or(Self::EVERYTHING)
     }
 
     /// Whether the rate of `legs` is inside.
     pub fn admits(self, legs: Legs) -> bool {
-        self.legs_against(legs.source).contains(&legs.target)
+        self.least.times(legs.source) <= legs.target && legs.target <= self.most.times(legs.source)
     }
 
     /// The target legs that would put the rate inside.
-    pub fn legs_against(self, source: Decimal) -> core::ops::RangeInclusive<Decimal> {
-        self.least.saturating_mul(source)..=self.most.saturating_mul(source)
+    pub fn legs_against(self, source: Decimal) -> RangeInclusive<Decimal> {
+        self.least.times(source)..=self.most.times(source)
     }
 
-    fn around(claim: &Claim, relative: Decimal, absolute: Decimal, power: i32) -> Option<Self> {
-        let amount = claim.amount.value();
-        let claimed = shifted(claim.converted.value(), -power)?;
-        // After a slip of the point to the right, the claim may have been rounded before it.
-        let places = if power > 0 { claimed.normalize().scale() } else { claimed.scale() };
-        let own_place = shifted(unit(claim.converted.value().scale()), -power)?;
-        let last_place = if power > 0 { own_place.max(unit(places)) } else { own_place };
-        let slack = last_place.checked_add(absolute)?;
-
-        let relative = if amount < SMALLEST_AMOUNT {
-            let growth = Quotient::new(SMALLEST_AMOUNT, amount)?.times(relative)?;
-            growth.to_digits(3, Rounding::HalfUp)?.checked_mul(Decimal::TWO)?
-        } else {
-            relative
-        };
-        let rate_of =
-            |result: Decimal| Quotient::new(result, amount)?.to_digits(8, Rounding::HalfUp);
-        let least = rate_of(claimed.checked_sub(slack)?.max(Decimal::ZERO))?;
-        let most = rate_of(claimed.checked_add(slack)?)?;
-        let mut window = Self {
-            least: least.checked_sub(absolute)?.checked_mul(Decimal::ONE.checked_sub(relative)?)?,
-            most: most.checked_add(absolute)?.checked_mul(Decimal::ONE.checked_add(relative)?)?,
-        };
-        if claim.rate.is_some() {
-            // A rate recorded the other way up is rounded there, which moves this one by rate².
-            let shift = most.checked_mul(most)?.checked_mul(absolute)?;
-            if most.checked_mul(absolute)? > unit(1) {
-                return None;
-            }
-            window.least = window.least.checked_sub(shift.checked_mul(Decimal::TWO)?)?;
-            window.most = window.most.checked_add(shift.checked_mul(Decimal::TWO)?)?;
+    fn around(claim: &Claim, reach: Reach, power: i32) -> Option<Self> {
+        let (amount, written) = (claim.amount.value(), claim.converted.value());
+        let claimed = shifted(written, -power)?;
+        let mut last_place = shifted(unit(written.scale()), -power)?;
+        if power != 0 {
+            // It may have been rounded before the point slipped.
+            last_place = last_place.max(unit(claimed.normalize().scale()));
         }
-        (relative < unit(1)).then_some(window)
+        let slack = last_place.plus(reach.absolute);
+        let over_amount =
+            |value| Quotient::new(value, amount)?.to_digits(EDGE_DIGITS, Rounding::HalfUp);
+        let least = over_amount(claimed.minus(slack).max(Decimal::ZERO))?;
+        let most = over_amount(claimed.plus(slack))?;
+
+        let mut relative = reach.relative;
+        if amount < SMALL_AMOUNT {
+            relative = over_amount(relative.times(SMALL_AMOUNT))?;
+        }
+        if claim.rate.is_some() {
+            // A rate recorded the other way up is rounded there.
+            relative = relative.plus(most.times(reach.absolute));
+        }
+        if relative > WIDEST_REACH {
+            return None;
+        }
+        let margin = most.times(relative.plus(relative)).plus(reach.absolute);
+        let margin = Quotient::new(margin, Decimal::ONE)?
+            .to_places(most.scale() as i32, Rounding::HalfUp)?;
+        Some(Self { least: least.minus(margin), most: most.plus(margin) })
+    }
+}
+
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::{
+        super::fit::{Candidate, Fitter, Roundings},
+        *,
+    };
+    use crate::domain::{
+        Amount, Currency, Pair, Tolerance, When, decimal::scaled, frankfurter_rounding::v1_answer,
+    };
+
+    /// From 0.38, the smallest leg on record, to two million.
+    fn leg() -> impl Strategy<Value = Decimal> {
+        (38_000..200_000_u128, -5..=1)
+            .prop_map(|(digits, exponent)| scaled(digits, exponent).unwrap())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 30_000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn whatever_fits_is_inside(
+            (source, target) in (leg(), leg()),
+            (digits, exponent) in (1..100_000_u128, -8..4),
+            (route, precision, places) in (0..6, 4..7_u32, 0..8),
+            power in prop_oneof![Just(0), -6..=6],
+        ) {
+            let pair = Pair { source: Currency::from_letters(*b"USD"), target: Currency::from_letters(*b"GBP") };
+            let (legs, amount) = (Legs { source, target }, scaled(digits, exponent).unwrap());
+            let (rate, inverse) = (legs.rate().unwrap(), legs.inverted().rate().unwrap());
+            let at = |rate: Option<Decimal>| Some((amount.times(rate?), None));
+            let over = |rate: Option<Decimal>| Some((Quotient::new(amount, rate?)?.value()?, rate));
+            let worked = match route {
+                0 => at(rate.to_digits(precision, Rounding::HalfUp)),
+                1 => at(rate.to_places(precision as i32, Rounding::HalfUp)),
+                2 => at(v1_answer(Decimal::ONE, pair, legs)),
+                3 => v1_answer(amount, pair, legs).map(|answer| (answer, None)),
+                4 => over(inverse.to_places(precision as i32, Rounding::HalfUp)),
+                _ => over(v1_answer(Decimal::ONE, pair.inverted(), legs.inverted())),
+            };
+            let Some((result, rate)) = worked else { return Ok(()) };
+            let claim = Claim {
+                amount: Amount::parse(&amount.to_string()).unwrap(),
+                pair,
+                converted: shifted(result.round_dp(places as u32), power).unwrap().into(),
+                rate: rate.and_then(|rate| shifted(rate, -power)).map(Into::into),
+                when: When::Latest,
+                tolerance: None,
+            };
+            let fitter = Fitter::new(&claim, Tolerance::DEFAULT, 2);
+            let candidate = Candidate { pair, legs, power };
+            if fitter.mistakenly(candidate).is_some() {
+                prop_assert!(Window::for_mistake(&claim, power).admits(legs), "{claim:?}");
+            }
+            if power == 0 && fitter.roughly(candidate, Roundings::All).is_some() {
+                prop_assert!(Window::for_rounding(&claim).admits(legs), "{claim:?}");
+            }
+        }
     }
 }

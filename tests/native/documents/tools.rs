@@ -1,0 +1,87 @@
+//! The MCP tool list.
+
+use fxwitness::{
+    domain::{
+        Quote, Verification,
+        series::{CurrencyList, RateHistory},
+    },
+    wire::requests::{ClaimFields, DateFields, PeriodFields, RateFields, SingleFields},
+};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::{Value, json};
+
+/// A schema with no references, since several clients cannot follow one.
+fn schema<T: JsonSchema>(settings: SchemaSettings) -> Value {
+    let settings = settings.with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.remove("description");
+    schema.to_value()
+}
+
+fn tool<Input: JsonSchema, Output: JsonSchema>(
+    name: &str,
+    title: &str,
+    description: &str,
+) -> Value {
+    let input = schema::<Input>(SchemaSettings::draft2020_12());
+    for (name, property) in input["properties"].as_object().unwrap() {
+        let flat = property["type"] == "string" || property["type"] == "boolean";
+        assert!(flat, "{name} must have one simple type: some models' APIs refuse anything else");
+    }
+    json!({
+        "name": name,
+        "title": title,
+        "description": description,
+        "inputSchema": input,
+        "outputSchema": schema::<Output>(SchemaSettings::draft2020_12().for_serialize()),
+        "annotations": {"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false},
+    })
+}
+
+#[test]
+fn the_tool_list_follows_the_types() {
+    let tools = json!([
+        tool::<SingleFields, Quote>(
+            "convert_currency",
+            "Convert an amount",
+            "Convert an amount of money at the European Central Bank's reference rate, in exact \
+             decimals, for the latest day or any day since 1999. Call this for every conversion \
+             instead of multiplying yourself, once for each target currency. Show people \
+             rounded_amount, with the date and any warnings.",
+        ),
+        tool::<RateFields, Quote>(
+            "get_exchange_rate",
+            "Get an exchange rate",
+            "Get the European Central Bank's reference rate between two currencies, for the latest \
+             day or any day since 1999. Call this instead of recalling a rate. To convert an \
+             amount, call convert_currency rather than multiplying by this rate.",
+        ),
+        tool::<ClaimFields, Verification>(
+            "verify_conversion",
+            "Check a conversion",
+            "Check a currency conversion that a person, an agent or you yourself made, against the \
+             European Central Bank's rates. Call this instead of judging by eye, and pass the \
+             claimed digits unchanged. Only the verdict 'confirmed' means that the claim is the \
+             ECB's figure. The explanation names the mistake (wrong date, direction, scale or \
+             currency) and gives the right amount.",
+        ),
+        tool::<PeriodFields, RateHistory>(
+            "get_rate_history",
+            "Get past rates",
+            "Get the European Central Bank's daily rates between two currencies over a period, by \
+             default the last 30 days. Call this for trends, highs and lows instead of recalling \
+             them. A year is about 255 rates, so ask for no more than you need.",
+        ),
+        tool::<DateFields, CurrencyList>(
+            "list_currencies",
+            "List the currencies",
+            "List the currencies that can be converted on a day, with their codes and names. Call \
+             this when unsure of a code, or of whether the European Central Bank quotes a currency.",
+        ),
+    ]);
+    super::assert_json_current("src/api/mcp/tools.json", &tools);
+}
