@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { readChoices } from "../../cli/arguments.ts";
+import { readBaseUrl, readChoices } from "../../cli/arguments.ts";
 import { ROOT } from "../../cli/paths.ts";
 import { type Case, readCases } from "./cases.ts";
 import { DEFAULT_OUTPUT, outputStem } from "./output.ts";
@@ -42,10 +42,7 @@ function openStage(url: string | undefined, key: string | undefined, peers: stri
     if (key ?? peers) throw new Error("--key and --peers need the URL of a deployment");
     return localStage();
   }
-  if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {
-    throw new Error(`"${url}" is not an http or https URL`);
-  }
-  return remoteStage(url, key ?? process.env.FXWITNESS_KEY, peers);
+  return remoteStage(readBaseUrl(url), key ?? process.env.FXWITNESS_KEY, peers);
 }
 
 function progressLine(trial: Trial, position: number, total: number): string {

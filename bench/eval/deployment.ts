@@ -70,7 +70,7 @@ export async function connect(url: string, key: string | undefined): Promise<Dep
   function call(path: string, init?: RequestInit): Promise<Response> {
     // A redirect is not followed, since it could carry the key elsewhere.
     const signal = AbortSignal.timeout(PATIENCE_MS);
-    return fetch(url.replace(/\/+$/, "") + path, { headers, signal, redirect: "manual", ...init });
+    return fetch(url + path, { headers, signal, redirect: "manual", ...init });
   }
 
   async function get(path: string): Promise<Response> {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { readChoices, readCount } from "../../cli/arguments.ts";
+import { runCommand } from "../../cli/command.ts";
 import { ROOT } from "../../cli/paths.ts";
 import { DEFAULT_OUTPUT, outputStem } from "../eval/output.ts";
 import { FORMAT_VERSION } from "../eval/records.ts";
@@ -20,7 +21,7 @@ import { type Results, readBenchResults } from "./results.ts";
 import { WORKER_FILES, WORKERD } from "./workerd.ts";
 
 function gzipped(files: string[]): number {
-  return gzipSync(Buffer.concat(files.map((file) => readFileSync(file)))).length;
+  return files.reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
 }
 
 const MEASURES = {
@@ -39,7 +40,7 @@ const MEASURES = {
   },
 } satisfies Record<string, Measure>;
 
-const USAGE = `make bench ARGS="[options]"
+const usage = `make bench ARGS="[options]"
 
   --only A,B          Under load: ${LOAD_TARGETS.join(", ")}
                       Others: ${Object.keys(MEASURES).join(", ")}
@@ -102,8 +103,9 @@ async function take(measure: Measure, options: Options): Promise<Results["sample
   }
 }
 
-async function main(): Promise<void> {
+async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({
+    args,
     options: {
       only: { type: "string" },
       rounds: { type: "string", default: "5" },
@@ -112,10 +114,8 @@ async function main(): Promise<void> {
       "soak-requests": { type: "string", default: String(DEFAULT_REQUESTS) },
       output: { type: "string", default: DEFAULT_OUTPUT },
       report: { type: "string" },
-      help: { type: "boolean", short: "h" },
     },
   });
-  if (values.help) return console.log(USAGE);
   if (values.report)
     return console.log(report(readBenchResults(readFileSync(values.report, "utf8"))));
   const options = {
@@ -143,7 +143,4 @@ async function main(): Promise<void> {
   console.log(`\n${report(results)}\nWrote ${stem}.json and ${stem}.md`);
 }
 
-await main().catch((error) => {
-  console.error(`bench: ${error.message}`);
-  process.exitCode = 1;
-});
+await runCommand(async () => ({ usage, run }), process.argv.slice(2));

@@ -3,24 +3,24 @@
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { readCount } from "../../cli/arguments.ts";
+import { runCommand } from "../../cli/command.ts";
 import { DEFAULT_OUTPUT, outputStem } from "../eval/output.ts";
 import { figure, markdownTable } from "../eval/table.ts";
 import { DEFAULT_REQUESTS, soak } from "./soak.ts";
 
-const USAGE = `make soak ARGS="[options]"
+const usage = `make soak ARGS="[options]"
 
   --requests N   Default ${DEFAULT_REQUESTS}; one in 200 is aborted midway
   --output DIR   For the raw result; default ${DEFAULT_OUTPUT}`;
 
-async function main(): Promise<void> {
+async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({
+    args,
     options: {
       requests: { type: "string", default: String(DEFAULT_REQUESTS) },
       output: { type: "string", default: DEFAULT_OUTPUT },
-      help: { type: "boolean", short: "h" },
     },
   });
-  if (values.help) return console.log(USAGE);
   const total = readCount("--requests", values.requests);
   const path = `${outputStem(values.output, "soak")}.json`;
   const result = await soak(total);
@@ -36,11 +36,8 @@ ${markdownTable(
 It took ${figure(seconds)} s, with ${upstream_calls} calls to the upstream.
 Wasm memory: ${megabytes(0)} MB at the start, ${megabytes(memory_bytes.length >> 1)} halfway, ${megabytes(-1)} at the end.
 Wrote ${path}`);
-  if (faults.length > 0) throw new Error(`it failed.\n${faults.join("\n")}`);
+  if (faults.length > 0) throw new Error(`the soak failed.\n${faults.join("\n")}`);
   console.log(`${total} requests: no wrong answer, no panic, no hang, and memory levelled off.`);
 }
 
-await main().catch((error) => {
-  console.error(`soak: ${error.message}`);
-  process.exitCode = 1;
-});
+await runCommand(async () => ({ usage, run }), process.argv.slice(2));

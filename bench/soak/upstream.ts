@@ -1,11 +1,9 @@
 // Days that the bundle lacks, for a Worker to fetch from the stand-in.
 
-import { addDays } from "../../cli/history/bundle.ts";
+import { nextWorkingDay } from "../../cli/history/calendar.ts";
 import type { Fixing } from "../eval/arithmetic.ts";
 import { bundledFixings } from "../eval/ecb.ts";
 import type { Frankfurter } from "../stand-in/frankfurter.ts";
-
-const FIXED_HOLIDAYS = ["01-01", "05-01", "12-25", "12-26"];
 
 /** Five working days after the bundle: copies of its last fixing, each with its own dollar. */
 export function weekAfterBundle(): { last: Fixing; week: Fixing[]; now: string } {
@@ -14,8 +12,7 @@ export function weekAfterBundle(): { last: Fixing; week: Fixing[]; now: string }
   const week: Fixing[] = [];
   let date = last.date;
   while (week.length < 5) {
-    date = addDays(date, 1);
-    if (new Date(date).getUTCDay() % 6 === 0 || FIXED_HOLIDAYS.includes(date.slice(5))) continue;
+    date = nextWorkingDay(date);
     const dollar = `${last.legs.get("USD")}${week.length + 1}`;
     week.push({ date, legs: new Map([...last.legs, ["USD", dollar]]) });
   }
