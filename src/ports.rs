@@ -25,6 +25,8 @@ pub struct Ports {
     pub entropy: Rc<dyn Entropy>,
     /// The request's lifetime.
     pub lifetime: Rc<dyn Lifetime>,
+    /// RSA signatures.
+    pub rsa: Rc<dyn Rsa>,
     /// The rate limit.
     pub limiter: Rc<dyn Limiter>,
     /// Settings and secrets.
@@ -142,6 +144,13 @@ pub trait Entropy {
 pub trait Lifetime {
     /// Keeps the current request running until the returned function is called.
     fn extend(&self) -> Box<dyn FnOnce()>;
+}
+
+/// Makes the one kind of signature that Google's token server takes.
+#[async_trait(?Send)]
+pub trait Rsa {
+    /// The RS256 signature of `message`, or none unless `private_key` is RSA in PKCS #8 DER.
+    async fn sign(&self, private_key: &[u8], message: &[u8]) -> Option<Vec<u8>>;
 }
 
 /// Counts what costs money or storage.

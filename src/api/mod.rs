@@ -4,6 +4,7 @@ mod audit;
 mod cors;
 pub mod http;
 mod mcp;
+mod peers;
 mod rest;
 mod route;
 
@@ -51,6 +52,10 @@ async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
         Route::History => Box::pin(rest::history(request)).await,
         Route::Currencies => Box::pin(rest::currencies(request)).await,
         Route::Fixings(year) => Box::pin(rest::fixings(request, year)).await,
+        Route::Run => Box::pin(peers::run(request)).await,
+        Route::Peers => peers::list(request),
+        Route::Peer(name) => Box::pin(peers::ask(request, name)).await,
+        Route::PeerCard(name) => Box::pin(peers::card(request, name)).await,
         Route::Mcp => mcp::serve(request).await,
         Route::Unknown => Err(Error::not_found("there is no such route: /openapi.json lists them")),
     }

@@ -19,9 +19,15 @@ pub enum Route<'a> {
     History,
     Currencies,
     Fixings(&'a str),
+    Run,
+    Peers,
+    Peer(&'a str),
+    PeerCard(&'a str),
     Mcp,
     Unknown,
 }
+
+const PEERS: &str = "/api/peers/";
 
 const READ: &str = "GET, HEAD";
 const WRITE: &str = "POST";
@@ -38,9 +44,15 @@ impl<'a> Route<'a> {
             "/api/audit" => Self::Audit,
             "/api/history" => Self::History,
             "/api/currencies" => Self::Currencies,
+            "/api/run" => Self::Run,
+            "/api/peers" => Self::Peers,
             "/health" => Self::Health,
             "/openapi.json" => Self::OpenApi,
             "/.well-known/jwks.json" => Self::Jwks,
+            path if path.starts_with(PEERS) => {
+                let name = path.strip_prefix(PEERS).unwrap_or_default();
+                name.strip_suffix("/card").map_or(Self::Peer(name), Self::PeerCard)
+            }
             path => path.strip_prefix("/api/fixings/").map_or(Self::Unknown, Self::Fixings),
         }
     }
@@ -48,7 +60,7 @@ impl<'a> Route<'a> {
     /// The methods that it takes, as the `Allow` header lists them.
     fn methods(self) -> &'static str {
         match self {
-            Self::Verify | Self::Audit | Self::Mcp => WRITE,
+            Self::Verify | Self::Audit | Self::Run | Self::Peer(_) | Self::Mcp => WRITE,
             Self::Convert | Self::Unknown => READ_OR_WRITE,
             _ => READ,
         }
@@ -61,7 +73,7 @@ impl<'a> Route<'a> {
 
     /// Whether a browser may use it only from our own origin or an allowed one.
     pub fn minds_origin(self) -> bool {
-        matches!(self, Self::Mcp)
+        matches!(self, Self::Mcp | Self::Run | Self::Peer(_) | Self::PeerCard(_))
     }
 
     /// Applies every rule that needs no body.

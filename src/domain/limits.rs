@@ -14,6 +14,8 @@ pub const NESTING: usize = 32;
 pub const TARGETS: usize = 50;
 /// Configured peers, and so peers in one run.
 pub const PEERS: usize = 16;
+/// Bytes in any one answer of a peer, or of its token server.
+pub const PEER_REPLY_BYTES: usize = 1 << 20;
 /// Characters in a sentence, or in a claimed figure.
 pub const TEXT_CHARS: usize = 4_000;
 /// Messages in a JSON-RPC batch.

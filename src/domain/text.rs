@@ -1,5 +1,9 @@
 //! Quoting other people's text in our own messages.
 
+use core::fmt;
+
+use serde::Serialize;
+
 /// At most `limit` characters of `text`, on one line.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let mut characters = text.trim().chars();
@@ -14,4 +18,13 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 /// The start of a value that a caller sent, in quotation marks.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", excerpt(text, 40))
+}
+
+/// A variant, written under the name that it has in JSON.
+pub struct Named<T>(pub T);
+
+impl<T: Serialize> fmt::Display for Named<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.serialize(formatter)
+    }
 }

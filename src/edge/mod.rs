@@ -3,6 +3,7 @@
 mod bindings;
 mod exchange;
 mod fetch;
+mod rsa;
 mod runtime;
 mod tasks;
 
@@ -45,6 +46,7 @@ fn ports(env: &Env) -> Ports {
         clock: runtime.clone(),
         entropy: runtime.clone(),
         lifetime: runtime.clone(),
+        rsa: Rc::new(rsa::WebCrypto),
         log: runtime,
     }
 }

@@ -4,12 +4,14 @@ pub mod access;
 pub mod audit;
 pub mod health;
 mod operations;
+pub mod peers;
 pub mod rates;
+pub mod run;
 pub mod settings;
 
 use serde::Serialize;
 
-use self::{rates::Rates, settings::Settings};
+use self::{peers::Acquaintances, rates::Rates, settings::Settings};
 use crate::{
     domain::{Error, Horizon, Result},
     ports::Ports,
@@ -24,13 +26,19 @@ pub struct App {
     pub ports: Ports,
     /// The fixings in memory.
     pub rates: Rates,
+    /// The peers' cards, sessions and tokens.
+    acquaintances: Acquaintances,
 }
 
 impl App {
     /// A cold isolate.
     pub fn new(ports: Ports) -> Self {
-        let app =
-            Self { settings: Settings::read(&*ports.variables), rates: Rates::default(), ports };
+        let app = Self {
+            settings: Settings::read(&*ports.variables),
+            rates: Rates::default(),
+            acquaintances: Acquaintances::default(),
+            ports,
+        };
         for error in app.settings.errors() {
             app.log_failure("bad_setting", error);
         }

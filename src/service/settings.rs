@@ -6,7 +6,7 @@
 use serde::Serialize;
 use time::UtcDateTime;
 
-use super::access::ApiKeys;
+use super::{access::ApiKeys, peers::missing_secrets};
 use crate::{
     domain::{
         Error, Result, Tolerance,
@@ -14,7 +14,11 @@ use crate::{
         when::parse_instant,
     },
     ports::Variables,
-    wire::{json, url::Url},
+    wire::{
+        json,
+        peer::config::{self, Peer},
+        url::Url,
+    },
 };
 
 const DEFAULT_UPSTREAM: &str = "https://api.frankfurter.dev";
@@ -38,6 +42,10 @@ pub struct Settings {
     pub upstream: Result<Option<String>>,
     /// `TOLERANCE`.
     pub tolerance: Result<Tolerance>,
+    /// `PEERS`.
+    pub peers: Result<Vec<Peer>>,
+    /// The secrets that peers name and that are not set. Each shuts only its own peer.
+    missing_secrets: Vec<Error>,
     /// `ACCESS`.
     pub access: Result<Access>,
     /// `API_KEYS`.
@@ -58,7 +66,13 @@ impl Settings {
     /// Reads them all.
     pub fn read(variables: &dyn Variables) -> Self {
         let setting = |name, expected| Setting { text: variables.get(name), name, expected };
+        let peers =
+            config::read(variables.get("PEERS").as_deref().unwrap_or("[]")).map_err(|fault| {
+                Error::provider(format!("the setting PEERS is wrong: {fault}")).at("PEERS")
+            });
         Self {
+            missing_secrets: missing_secrets(peers.as_deref().unwrap_or_default(), variables),
+            peers,
             upstream: setting("FRANKFURTER_URL", "an http or https URL, or off")
                 .read(|text| {
                     if text.eq_ignore_ascii_case("off") {
@@ -104,6 +118,7 @@ impl Settings {
         [
             self.upstream.as_ref().err(),
             self.tolerance.as_ref().err(),
+            self.peers.as_ref().err(),
             self.access.as_ref().err(),
             self.notary.as_ref().err(),
             self.retired_keys.as_ref().err(),
@@ -113,6 +128,7 @@ impl Settings {
         ]
         .into_iter()
         .flatten()
+        .chain(&self.missing_secrets)
     }
 }
 

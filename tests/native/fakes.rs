@@ -87,6 +87,7 @@ impl World {
             clock: self.clone(),
             entropy: self.clone(),
             lifetime: self.clone(),
+            rsa: self.clone(),
             limiter: self.clone(),
             variables: self.clone(),
             log: self.clone(),
@@ -216,6 +217,14 @@ impl Entropy for World {
                 .set(self.random.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
             *byte = (self.random.get() >> 56) as u8;
         }
+    }
+}
+
+/// Its "signature" is the key. WebCrypto's real one is checked end to end.
+#[async_trait(?Send)]
+impl Rsa for World {
+    async fn sign(&self, private_key: &[u8], _message: &[u8]) -> Option<Vec<u8>> {
+        Some(private_key.to_vec())
     }
 }
 

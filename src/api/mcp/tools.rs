@@ -11,15 +11,21 @@ use crate::{
         jsonrpc::{Fault, INVALID_PARAMS},
         mcp::Params,
         requests::{ClaimFields, DateFields, PeriodFields, RateFields, SingleFields},
+        run::RunFields,
     },
 };
 
 /// Written from the types by `tests/native/documents`, which fails if this copy has drifted.
 const TOOLS: &str = include_str!("tools.json");
+/// The same for the one tool that needs peers.
+const RUN_TOOL: &str = include_str!("run_tool.json");
 
 /// The tools that this deployment offers, as a JSON array.
-pub fn list(_app: &App) -> Cow<'static, str> {
-    TOOLS.into()
+pub fn list(app: &App) -> Cow<'static, str> {
+    match TOOLS.trim_end().strip_suffix(']') {
+        Some(others) if app.has_peers() => format!("{others},{RUN_TOOL}]").into(),
+        _ => TOOLS.into(),
+    }
 }
 
 /// The answer of the tool that `params` names, or none if there is no such tool.
@@ -37,6 +43,10 @@ pub async fn call(request: Request<'_>, params: &Params<'_>) -> Option<Result<St
         }
         "get_rate_history" => Box::pin(history(app, arguments)).await,
         "list_currencies" => Box::pin(currencies(app, arguments)).await,
+        // With a wrong PEERS, a client that knew the tool is told what is wrong.
+        "run_conversion" if app.has_peers() || app.peers().is_err() => {
+            Box::pin(run(request, arguments)).await
+        }
         _ => return None,
     })
 }
@@ -64,4 +74,9 @@ async fn history(app: &App, arguments: &str) -> Result<String> {
 async fn currencies(app: &App, arguments: &str) -> Result<String> {
     let when = json::object::<DateFields<'_>>(arguments)?.read()?;
     Ok(json::write(&app.currencies(when).await?))
+}
+
+async fn run(request: Request<'_>, arguments: &str) -> Result<String> {
+    let run = json::object::<RunFields<'_>>(arguments)?.read()?;
+    Ok(json::write(&request.caller.run(run).await?))
 }

@@ -3,9 +3,13 @@
 use fxwitness::{
     domain::{
         Quote, Verification,
+        run::Run,
         series::{CurrencyList, RateHistory},
     },
-    wire::requests::{ClaimFields, DateFields, PeriodFields, RateFields, SingleFields},
+    wire::{
+        requests::{ClaimFields, DateFields, PeriodFields, RateFields, SingleFields},
+        run::RunFields,
+    },
 };
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
@@ -84,4 +88,18 @@ fn the_tool_list_follows_the_types() {
         ),
     ]);
     super::assert_json_current("src/api/mcp/tools.json", &tools);
+}
+
+#[test]
+fn the_run_tool_follows_the_types() {
+    let mut run = tool::<RunFields, Run>(
+        "run_conversion",
+        "Ask other agents, and check them",
+        "Put one conversion to this server's remote agents and rate tools, and check each answer \
+         against the European Central Bank. Call this only to compare or test those agents: it is \
+         slow and costs their owner money, and convert_currency gives the right figure at once. \
+         The reference is the answer; outliers and warnings say who was wrong.",
+    );
+    run["annotations"]["openWorldHint"] = true.into();
+    super::assert_json_current("src/api/mcp/run_tool.json", &run);
 }
