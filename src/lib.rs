@@ -23,6 +23,8 @@ pub mod ports;
 pub mod service;
 pub mod wire;
 
+#[cfg(feature = "browser")]
+mod browser;
 #[cfg(feature = "worker")]
 mod edge;
 

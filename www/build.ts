@@ -21,11 +21,12 @@ const POLICY = [
   "trusted-types 'none'",
 ].join("; ");
 
-// `frame-ancestors` works only in a header. Cross-origin isolation gives the page a finer clock.
+// `frame-ancestors` works only in a header. Cross-origin isolation gives the page a finer clock;
+// `require-corp` would also give it, but refuses the opaque request that tells CORS from an outage.
 const HEADERS = `/*
   Content-Security-Policy: ${POLICY}; frame-ancestors 'none'
   Cross-Origin-Opener-Policy: same-origin
-  Cross-Origin-Embedder-Policy: require-corp
+  Cross-Origin-Embedder-Policy: credentialless
   Referrer-Policy: no-referrer
   X-Content-Type-Options: nosniff
 
@@ -35,6 +36,18 @@ const HEADERS = `/*
 /history/*
   Access-Control-Allow-Origin: *
 `;
+
+/** The licences of the packages that went into the bundle ask to be passed on with it. */
+async function licences(inputs: string[]): Promise<string> {
+  const names = inputs.flatMap(
+    (input) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? [],
+  );
+  const notices = [...new Set(names)].sort().map(async (name) => {
+    const notice = await readFile(join(www, "../node_modules", name, "LICENSE"), "utf8");
+    return `${name}\n\n${notice}`;
+  });
+  return (await Promise.all(notices)).join("\n\n");
+}
 
 /** Bundles the entry points, and maps each one's source path to its hashed path in the page. */
 async function bundle(entryPoints: string[]): Promise<Map<string, string>> {
@@ -52,6 +65,7 @@ async function bundle(entryPoints: string[]): Promise<Map<string, string>> {
     metafile: true,
     logLevel: "warning",
   });
+  await writeFile(join(dist, "assets/licenses.txt"), await licences(Object.keys(metafile.inputs)));
   const paths = new Map<string, string>();
   for (const [output, { entryPoint, inputs }] of Object.entries(metafile.outputs)) {
     const source = entryPoint ?? Object.keys(inputs)[0];

@@ -1,1 +1,62 @@
-export {};
+import { startBenchmark } from "./benchmark/view.ts";
+import { startConnection } from "./connection.ts";
+import { byId, fill } from "./dom.ts";
+import { capitalised } from "./format.ts";
+import { startInspect } from "./inspect/view.ts";
+import { startClaims } from "./verify/claim.ts";
+import { startLedger } from "./verify/ledger.ts";
+import { startReceipts } from "./verify/receipt.ts";
+import { errorNotice } from "./widgets.ts";
+
+const VIEWS = ["benchmark", "verify", "inspect"] as const;
+const THEME_KEY = "fxwitness/v1/theme";
+
+function showView(): string {
+  const current = VIEWS.find((view) => location.hash === `#${view}`) ?? "benchmark";
+  for (const view of VIEWS) byId(`${view}-view`).hidden = view !== current;
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
+    link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
+  }
+  document.title = `${capitalised(current)} · fxwitness`;
+  return current;
+}
+
+/** A browser that blocks storage throws at the mere mention of it. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+function startThemeSwitch(): void {
+  const toggle = byId("theme");
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
+  const show = () => toggle.setAttribute("aria-pressed", String(isDark()));
+  const saved = withStorage((storage) => storage.getItem(THEME_KEY));
+  if (saved) root.dataset.theme = saved;
+  toggle.addEventListener("click", () => {
+    const theme = isDark() ? "light" : "dark";
+    root.dataset.theme = theme;
+    withStorage((storage) => storage.setItem(THEME_KEY, theme));
+    show();
+  });
+  system.addEventListener("change", show);
+  show();
+}
+
+showView();
+addEventListener("hashchange", () => byId(`${showView()}-title`).focus({ preventScroll: true }));
+startThemeSwitch();
+
+const parts = [startBenchmark(), startClaims(), startLedger(), startReceipts(), startInspect()];
+try {
+  await startConnection((session) => {
+    for (const use of parts) use(session);
+  });
+} catch (error) {
+  fill(byId("page-notice"), errorNotice("The verifier did not load", error));
+}

@@ -1,0 +1,72 @@
+//! An audit that the page advances a few rows at a time.
+
+use wasm_bindgen::prelude::*;
+
+use super::Verifier;
+use crate::{
+    domain::{Error, Result, Verdict},
+    wire::{
+        audit::{Audit, Format, Options, Report},
+        json,
+        query::Query,
+    },
+};
+
+/// A file under audit, and the sheet written so far.
+#[wasm_bindgen]
+pub struct Ledger {
+    audit: Audit,
+    report: Report,
+    sheet: Vec<u8>,
+}
+
+#[wasm_bindgen]
+impl Ledger {
+    /// Finds the rows of `file`. `options` is a query string, as `/api/audit` takes it.
+    #[wasm_bindgen(constructor)]
+    pub fn new(verifier: &Verifier, file: Vec<u8>, options: &str) -> Result<Self> {
+        let options = Options::from_query(&Query::parse(options))?;
+        let audit = Audit::open(file, &options, verifier.horizon, verifier.tolerance)?;
+        let mut sheet = Vec::new();
+        let report = Report::start(&audit, Format::Csv, &mut sheet)?;
+        Ok(Self { audit, report, sheet })
+    }
+
+    /// How many rows there are to judge.
+    pub fn row_count(&self) -> usize {
+        self.audit.row_count()
+    }
+
+    /// The bundled years to add to `verifier` first.
+    pub fn missing_years(&self, verifier: &Verifier) -> Vec<i32> {
+        self.audit.days().iter().flat_map(|days| verifier.history.missing_years(days)).collect()
+    }
+
+    /// Judges one more row, and gives its result unless it is confirmed.
+    pub fn judge_next(&mut self, verifier: &Verifier) -> Option<String> {
+        let unsigned = || Error::invalid("only the Worker can sign a receipt: use /api/audit");
+        let row = self.audit.next_row(&verifier.history, &|_, _| Err(unsigned()))?;
+        self.report.row(&self.audit, &row, &mut self.sheet);
+        if row.outcome.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Confirmed) {
+            return None;
+        }
+        let mut result = Vec::new();
+        row.write_json(&mut result);
+        String::from_utf8(result).ok()
+    }
+
+    /// The part of the sheet written since the last call.
+    pub fn take_sheet(&mut self) -> Vec<u8> {
+        core::mem::take(&mut self.sheet)
+    }
+
+    /// The counts of the rows judged so far.
+    pub fn summary(&self) -> String {
+        json::write(&self.audit.summary())
+    }
+
+    /// What to know of how the file was read.
+    pub fn warnings(&self) -> String {
+        json::write(&self.audit.warnings())
+    }
+}

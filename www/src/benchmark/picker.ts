@@ -1,0 +1,122 @@
+// The card in which the user chooses what to race.
+
+import { keyButton, type Session } from "../connection.ts";
+import { byId, type Child, field, fill, h, onSubmit } from "../dom.ts";
+import { bearer, readUrl } from "../http.ts";
+import { button, errorNotice, hint } from "../widgets.ts";
+import { peersNeedKey } from "../worker.ts";
+import { type Group, nameOf, type Target, targetsOf, typedTarget } from "./targets.ts";
+
+const LEGENDS: Record<Group, string> = {
+  tab: "This tab",
+  edge: "The edge",
+  peer: "Peers",
+  run: "Run modes",
+  url: "Your URLs",
+};
+
+export class Picker {
+  readonly #onChange: () => void;
+  readonly #typed = new Map<string, Target>();
+  readonly #unticked = new Set<string>();
+  #session: Session | undefined;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+    const form = byId<HTMLFormElement>("add-target-form");
+    onSubmit(form, () => this.#add(form));
+  }
+
+  use(session: Session): void {
+    this.#session = session;
+    this.#show();
+  }
+
+  chosen(): Target[] {
+    return this.#all().filter((target) => this.#isChosen(target));
+  }
+
+  #all(): Target[] {
+    return this.#session ? [...targetsOf(this.#session), ...this.#typed.values()] : [];
+  }
+
+  #isLocked({ group, peerCalls }: Target): boolean {
+    const worker = this.#session?.worker;
+    return group !== "url" && peerCalls > 0 && worker !== undefined && peersNeedKey(worker);
+  }
+
+  #isChosen(target: Target): boolean {
+    return !this.#isLocked(target) && !this.#unticked.has(nameOf(target));
+  }
+
+  #add(form: HTMLFormElement): void {
+    try {
+      const token = field(form, "token").value.trim();
+      bearer(token);
+      const protocol = field(form, "protocol").value === "mcp" ? "mcp" : "a2a";
+      const target = typedTarget({ url: readUrl(field(form, "url").value).href, protocol, token });
+      this.#typed.set(nameOf(target), target);
+      this.#unticked.delete(nameOf(target));
+      form.reset();
+      fill(byId("add-target-error"));
+      this.#show();
+    } catch (error) {
+      fill(byId("add-target-error"), errorNotice("Could not add it", error));
+    }
+  }
+
+  #chip(target: Target): HTMLElement {
+    const name = nameOf(target);
+    const checked = this.#isChosen(target);
+    const box = h("input", { type: "checkbox", checked, disabled: this.#isLocked(target) });
+    box.addEventListener("change", () => {
+      if (box.checked) this.#unticked.delete(name);
+      else this.#unticked.add(name);
+      this.#onChange();
+    });
+    return h("label", { class: "chip" }, box, target.label);
+  }
+
+  #note(group: Group, members: Target[]): Child {
+    if (group === "edge" && members.length === 0) return hint("Connect a Worker to race it.");
+    if (group === "url") {
+      const forget = button("link", "Forget these and their tokens", () => {
+        this.#typed.clear();
+        this.#show();
+        byId("add-target").querySelector("summary")?.focus();
+      });
+      return members.length > 0 && hint(forget);
+    }
+    if (group !== "peer" || !this.#session?.worker) return undefined;
+    if (members.length === 0) {
+      const demo = h("code", {}, "make demo");
+      return hint(
+        "None yet. Set ",
+        h("code", {}, "PEERS"),
+        ", or run ",
+        demo,
+        " for three agents.",
+      );
+    }
+    const locked = members.some((target) => this.#isLocked(target));
+    return locked && hint("Calling peers needs the Worker’s key. ", keyButton("Enter the key"));
+  }
+
+  #show(): void {
+    const groups = (Object.keys(LEGENDS) as Group[]).map((group) => {
+      const members = this.#all().filter((target) => target.group === group);
+      const chips = members.map((target) => this.#chip(target));
+      const note = this.#note(group, members);
+      if (chips.length === 0 && !note) return undefined;
+      return h(
+        "fieldset",
+        { class: "target-group" },
+        h("legend", {}, LEGENDS[group]),
+        chips.length > 0 && h("div", { class: "chips" }, ...chips),
+        note,
+      );
+    });
+    fill(byId("targets"), ...groups);
+    this.#onChange();
+  }
+}

@@ -1,0 +1,149 @@
+// Everything that can be raced, behind one interface.
+
+import { type ConvertRequest, MODES, type Mode, type Trial } from "../../../bench/eval/records.ts";
+import { peerCalls, type Run } from "../../../bench/eval/runs.ts";
+import { Agent, type AgentAddress, type AgentReply } from "../agent.ts";
+import type { Session } from "../connection.ts";
+import { timed } from "../http.ts";
+import { PeerLine, relayDeadline } from "../peers.ts";
+import type { StatedQuote, Verifier } from "../verifier.ts";
+import { type EdgeWorker, fetchJson, type Peer } from "../worker.ts";
+
+/** A browser's clock may tick only once a millisecond, so a batch lasts at least this long. */
+const BATCH_MS = 10;
+
+export const GROUPS = {
+  tab: "This tab",
+  edge: "Edge",
+  peer: "Peer",
+  run: "Run",
+  url: "URL",
+} as const;
+export type Group = keyof typeof GROUPS;
+
+type Measured = Pick<Trial, "elapsed_ms" | "batch_size" | "card_ms" | "relayed_ms" | "failure">;
+export type Reply = Measured &
+  Partial<Pick<Trial, "peers" | "versions">> & { quotes: StatedQuote[] };
+export type Caller = (request: ConvertRequest, signal: AbortSignal) => Promise<Reply>;
+
+export interface Target {
+  group: Group;
+  label: string;
+  mode?: Mode;
+  /** How many calls to other people's agents one call to this target makes. */
+  peerCalls: number;
+  /** A caller that remembers nothing, so that each race has a first call and a card fetch. */
+  start(): Caller;
+}
+
+/** The target's name in records and in the ranking. */
+export function nameOf({ group, label }: Pick<Target, "group" | "label">): string {
+  return `${GROUPS[group]} · ${label}`;
+}
+
+function inTab(verifier: Verifier): Caller {
+  return async (request) => {
+    const quotes = verifier.convert(request);
+    for (let size = 16; ; size *= 2) {
+      const start = performance.now();
+      for (let call = 0; call < size; call++) verifier.convert(request);
+      const ms = performance.now() - start;
+      if (ms >= BATCH_MS) return { quotes, elapsed_ms: ms / size, batch_size: size };
+    }
+  };
+}
+
+function overRest(worker: EdgeWorker): Caller {
+  return async (body, signal) => {
+    const [{ quotes }, elapsed_ms] = await timed(() =>
+      fetchJson<{ quotes: StatedQuote[] }>(worker, "/api/convert", { body, signal }),
+    );
+    return { quotes, elapsed_ms };
+  };
+}
+
+/** Sets the card fetch apart from the call. `whole_ms` is there if the Worker relayed it. */
+function measured(name: string, reply: AgentReply & { whole_ms?: number }): Reply {
+  const { quotes, failure, protocol_version, card_ms, latency_ms, whole_ms } = reply;
+  return {
+    quotes,
+    failure,
+    elapsed_ms: Math.max((whole_ms ?? latency_ms) - card_ms, 0),
+    relayed_ms: whole_ms === undefined ? undefined : Math.max(latency_ms - card_ms, 0),
+    card_ms: card_ms || undefined,
+    versions: protocol_version ? { [name]: protocol_version } : {},
+  };
+}
+
+function direct(name: string, address: AgentAddress): Caller {
+  const agent = new Agent(address);
+  return async (request, signal) => measured(name, await agent.ask(request, signal));
+}
+
+function toPeer(worker: EdgeWorker, peer: Peer): Caller {
+  const line = new PeerLine(worker, peer);
+  return async (request, signal) => measured(peer.name, await line.ask(request, signal));
+}
+
+function inMode(worker: EdgeWorker, mode: Mode): Caller {
+  return async (request, signal) => {
+    const body = { ...request, mode };
+    const [run, elapsed_ms] = await timed(() =>
+      fetchJson<Run>(worker, "/api/run", { body, signal, deadlineMs: relayDeadline(worker.peers) }),
+    );
+    const quotes = run.results.flatMap((result) => result.reference ?? []);
+    return { quotes, peers: peerCalls(run), elapsed_ms };
+  };
+}
+
+function runTargets(worker: EdgeWorker): Target[] {
+  const speaking = (protocol: string) => worker.peers.filter((peer) => peer.protocol === protocol);
+  const calls = {
+    mcp_only: speaking("mcp").length,
+    a2a_only: speaking("a2a").length,
+    verified: worker.peers.length,
+  };
+  // With no MCP peer, the Worker's own tool answers `mcp_only`. The other two need a peer.
+  return MODES.filter((mode) => mode === "mcp_only" || calls[mode] > 0).map((mode) => ({
+    group: "run",
+    label: mode,
+    mode,
+    peerCalls: calls[mode],
+    start: () => inMode(worker, mode),
+  }));
+}
+
+export function typedTarget(address: AgentAddress): Target {
+  // The label goes into downloads, and a query string may hold a key.
+  const { host, pathname } = new URL(address.url);
+  const place = host + pathname.replace(/\/$/, "");
+  const label = `${place} (${address.protocol.toUpperCase()})`;
+  return { group: "url", label, peerCalls: 1, start: () => direct(label, address) };
+}
+
+export function targetsOf({ worker, verifier }: Session): Target[] {
+  const tab: Target = { group: "tab", label: "Wasm", peerCalls: 0, start: () => inTab(verifier) };
+  if (!worker) return [tab];
+  const edge = (label: string, start: () => Caller): Target => ({
+    group: "edge",
+    label,
+    peerCalls: 0,
+    start,
+  });
+  const token = worker.key;
+  return [
+    tab,
+    edge("REST", () => overRest(worker)),
+    edge("MCP", () => direct("mcp", { protocol: "mcp", url: `${worker.url}/mcp`, token })),
+    edge("A2A", () => direct("a2a", { protocol: "a2a", url: worker.url, token })),
+    ...worker.peers.map(
+      (peer): Target => ({
+        group: "peer",
+        label: peer.name,
+        peerCalls: 1,
+        start: () => toPeer(worker, peer),
+      }),
+    ),
+    ...runTargets(worker),
+  ];
+}

@@ -1,0 +1,78 @@
+// The only way that content enters the page. A string always becomes a text node, so nothing that
+// a peer, a card or a file says is ever read as markup. The policy's Trusted Types rule backs this.
+
+export type Child = Node | string | false | null | undefined;
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+export function fill<E extends Element>(element: E, ...children: Child[]): E {
+  element.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+  return element;
+}
+
+function build<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === false) continue;
+    element.setAttribute(name, value === true ? "" : String(value));
+  }
+  return fill(element, ...children);
+}
+
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  return build(document.createElement(tag), attributes, children);
+}
+
+export function svg(
+  tag: keyof SVGElementTagNameMap,
+  attributes: Attributes,
+  ...children: Child[]
+): SVGElement {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function byId<E extends HTMLElement = HTMLElement>(id: string): E {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`index.html has no #${id}`);
+  return element as E;
+}
+
+export function field(form: HTMLFormElement, name: string): HTMLInputElement {
+  return form.elements.namedItem(name) as HTMLInputElement;
+}
+
+export function onSubmit(form: HTMLFormElement, handle: () => unknown): void {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    handle();
+  });
+}
+
+export function onFile(input: HTMLInputElement, handle: (file: File) => unknown): void {
+  input.addEventListener("change", () => {
+    const file = input.files?.[0];
+    // Without this, choosing the same file again would fire nothing.
+    input.value = "";
+    if (file) handle(file);
+  });
+}
+
+export function download(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Lets the browser paint and take input. Unlike a timer, it is not slowed in a background tab. */
+export function breathe(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}

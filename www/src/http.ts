@@ -1,0 +1,116 @@
+// `fetch` with a deadline, a size cap, and failures that say what happened.
+
+import { Fault } from "./failure.ts";
+
+export const DEADLINE_MS = 60_000;
+const PROBE_DEADLINE_MS = 3_000;
+const MAX_BYTES = 1 << 20;
+
+export interface HttpRequest {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | undefined;
+  deadlineMs?: number;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Headers;
+  body: string;
+}
+
+/** The server answered, but the browser would not let this page read it. */
+export class Blocked extends Fault {
+  constructor(origin: string) {
+    super(
+      "transport",
+      `The browser blocked the call: ${origin} answers, but its CORS headers do not allow ` +
+        `${location.origin}.`,
+    );
+  }
+}
+
+/** Reads an address as people type it: with no scheme, it is https, or http on this machine. */
+export function readUrl(typed: string): URL {
+  const text = typed.trim();
+  const scheme = /^(localhost|127\.|\[::1\])/i.test(text) ? "http" : "https";
+  const full = text.includes("://") ? text : `${scheme}://${text}`;
+  const url = URL.canParse(full) && !/\s/.test(full) ? new URL(full) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new Fault("validation", "Enter an http or https URL, such as https://agent.example.com.");
+  }
+  if (url.username || url.password) {
+    throw new Fault("validation", "Leave credentials out of the URL, and use the field for them.");
+  }
+  url.hash = "";
+  return url;
+}
+
+export function bearer(token: string): Record<string, string> {
+  if (/[^ -~]/.test(token)) {
+    throw new Fault("validation", "The key or token has a character that no header can carry.");
+  }
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+async function readCapped(response: Response): Promise<string> {
+  const reader = response.body?.getReader();
+  const decoder = new TextDecoder();
+  let text = "";
+  let bytes = 0;
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+    bytes += chunk.value.length;
+    if (bytes > MAX_BYTES) {
+      await reader?.cancel();
+      throw new Fault("protocol", "The reply is larger than 1 MiB.");
+    }
+    text += decoder.decode(chunk.value, { stream: true });
+  }
+  return text + decoder.decode();
+}
+
+/** `fetch` hides why it failed. An opaque request needs no CORS, so it fails only if nobody answers. */
+async function diagnose(url: string, cancel: AbortSignal | undefined): Promise<Fault> {
+  const { origin, protocol } = new URL(url);
+  if (origin !== location.origin) {
+    const signal = withDeadline(PROBE_DEADLINE_MS, cancel);
+    const probe = fetch(url, { method: "HEAD", mode: "no-cors", credentials: "omit", signal });
+    if (await probe.catch(() => undefined)) return new Blocked(origin);
+  }
+  const mixed = location.protocol === "https:" && protocol === "http:";
+  const advice = mixed ? " An https page may not be allowed to call an http address." : "";
+  return new Fault("transport", `Could not reach ${origin}.${advice}`);
+}
+
+function withDeadline(ms: number, cancel: AbortSignal | undefined): AbortSignal {
+  return AbortSignal.any([AbortSignal.timeout(ms), ...(cancel ? [cancel] : [])]);
+}
+
+export async function send(request: HttpRequest, cancel?: AbortSignal): Promise<HttpResponse> {
+  const { url, method = "GET", headers = {}, body = null, deadlineMs = DEADLINE_MS } = request;
+  const signal = withDeadline(deadlineMs, cancel);
+  try {
+    const response = await fetch(url, {
+      method,
+      headers,
+      body,
+      signal,
+      credentials: "omit",
+      // A card from the browser's cache would be timed as no work at all.
+      cache: method === "GET" ? "no-cache" : "default",
+    });
+    return { status: response.status, headers: response.headers, body: await readCapped(response) };
+  } catch (error) {
+    cancel?.throwIfAborted();
+    if (error instanceof Fault) throw error;
+    if (signal.aborted) throw new Fault("timeout", `No whole answer in ${deadlineMs / 1000} s.`);
+    throw await diagnose(url, cancel);
+  }
+}
+
+export async function timed<T>(work: () => Promise<T>): Promise<[result: T, ms: number]> {
+  const start = performance.now();
+  const result = await work();
+  return [result, performance.now() - start];
+}

@@ -1,0 +1,151 @@
+// The Worker's own verifier, in this tab. The Wasm does all the arithmetic; this fetches the years
+// of fixings that it asks for, and sets its clock.
+
+import type { Answer, ConvertRequest } from "../../bench/eval/records.ts";
+import type { Quote } from "../../bench/eval/runs.ts";
+import { Verifier as Engine, open_receipt } from "../wasm/fxwitness.js";
+import { Fault } from "./failure.ts";
+import { send } from "./http.ts";
+import type { Verdict } from "./verify/verdicts.ts";
+import { decoded, guarded, loadWasm } from "./wasm.ts";
+import { type EdgeWorker, fetchText } from "./worker.ts";
+
+/** How often to ask again for a fixing that is expected but has not come. */
+const RETRY_MS = 30_000;
+
+export type Claim = Record<string, string>;
+
+/** A quote as a target gave it. Only the first two fields are always there. */
+export interface StatedQuote {
+  target_currency: string;
+  converted_amount: string;
+  rate?: string | null;
+}
+
+export interface Verification {
+  verdict: Verdict;
+  finding: string;
+  explanation: string;
+  agreed: boolean;
+  tolerance: string;
+  reference: Quote & { warnings: string[] };
+  matched_date?: string;
+  receipt?: string;
+}
+
+export interface Examination {
+  verification: Verification;
+  /** The claimed amount in plain notation, however it was typed. */
+  claimed: string;
+  /** The same conversion at each nearby fixing, oldest first. */
+  nearby: Quote[];
+}
+
+export interface Receipt {
+  iss: string;
+  iat: number;
+  claim: Claim;
+  verdict: Verdict;
+  finding: string;
+  date: string;
+}
+
+/** What `confirmed` asks, less a fresh reference: with a stale one, no verdict is `confirmed`. */
+export function isRight({ finding, agreed }: Pick<Answer, "finding" | "agreed">): boolean {
+  return finding === "correct" || (finding === "rounded_rate" && agreed === true);
+}
+
+async function bundledYear(year: number): Promise<string> {
+  const { status, body } = await send({
+    url: new URL(`history/v1/${year}.csv`, location.href).href,
+  });
+  if (status === 200) return body;
+  throw new Fault("provider", `The fixings of ${year} could not be fetched (HTTP ${status}).`);
+}
+
+export class Verifier {
+  readonly engine: Engine;
+  readonly #worker: EdgeWorker | undefined;
+  #askedAt = Number.NEGATIVE_INFINITY;
+
+  private constructor(worker: EdgeWorker | undefined) {
+    this.#worker = worker;
+    this.engine = guarded(() => new Engine(this.#now(), worker?.health.tolerance));
+  }
+
+  static async open(worker: EdgeWorker | undefined): Promise<Verifier> {
+    await loadWasm();
+    const verifier = new Verifier(worker);
+    await verifier.prepare();
+    return verifier;
+  }
+
+  get tolerance(): string {
+    return decoded(() => this.engine.tolerance());
+  }
+
+  get currencies(): string[] {
+    return decoded(() => this.engine.currencies());
+  }
+
+  #now(): string {
+    return this.#worker?.health.fixed_now ?? new Date().toISOString();
+  }
+
+  /** Moves the clock on, and takes in any fixings that the Worker may have gained. */
+  async refresh(): Promise<void> {
+    guarded(() => this.engine.set_now(this.#now()));
+    const years = this.engine.years_behind();
+    if (!this.#worker || years.length === 0 || Date.now() - this.#askedAt < RETRY_MS) return;
+    this.#askedAt = Date.now();
+    const heldUntil = Number.parseInt(this.#worker.health.date, 10);
+    for (const year of years.filter((year) => year <= heldUntil + 1)) {
+      // With nothing newer to be had, the reference is stale, and every answer says so.
+      const csv = await fetchText(this.#worker, `/api/fixings/${year}`).catch(() => undefined);
+      if (csv === undefined) break;
+      guarded(() => this.engine.add_year(year, csv));
+    }
+  }
+
+  async loadYears(years: Iterable<number>): Promise<void> {
+    const loads = [...years].map(async (year) => {
+      const fromWorker = this.#worker && fetchText(this.#worker, `/api/fixings/${year}`);
+      const csv = (await fromWorker?.catch(() => undefined)) ?? (await bundledYear(year));
+      guarded(() => this.engine.add_year(year, csv));
+    });
+    await Promise.all(loads);
+  }
+
+  /** Fetches what `convert` and `checkQuote` need, so that they can be timed and never wait. */
+  async prepare(): Promise<void> {
+    await this.refresh();
+    await this.loadYears(guarded(() => this.engine.missing_years(undefined)));
+  }
+
+  convert(request: ConvertRequest): StatedQuote[] {
+    return decoded(() => this.engine.convert(JSON.stringify(request)));
+  }
+
+  /** Judges a quote as the answer to `request`, whatever amount or source it says it is for. */
+  checkQuote(request: ConvertRequest, quote: StatedQuote): Verification {
+    const { amount, source_currency, target_currencies } = request;
+    const { target_currency, converted_amount, rate } = quote;
+    if (!target_currencies.includes(target_currency)) {
+      throw new Fault("protocol", "It quoted a currency that was not asked for.");
+    }
+    const claim = { amount, source_currency, target_currency, converted_amount, rate };
+    return decoded<Examination>(() => this.engine.examine(JSON.stringify(claim))).verification;
+  }
+
+  async examine(claim: Claim): Promise<Examination> {
+    const json = JSON.stringify(claim);
+    await this.refresh();
+    await this.loadYears(guarded(() => this.engine.missing_years(json)));
+    return decoded(() => this.engine.examine(json));
+  }
+
+  openReceipt(receipt: string, jwks: string): Receipt {
+    // Mail and terminals wrap long lines.
+    return decoded(() => open_receipt(receipt.replace(/[\s"]/g, ""), jwks));
+  }
+}

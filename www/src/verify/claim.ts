@@ -1,0 +1,77 @@
+import type { Session } from "../connection.ts";
+import { byId, type Child, field, fill, h, onSubmit } from "../dom.ts";
+import { Fault } from "../failure.ts";
+import { capitalised, words } from "../format.ts";
+import type { Claim, Examination } from "../verifier.ts";
+import { badge, button, errorNotice, facts, latestOnly, notice } from "../widgets.ts";
+import { fixingsChart } from "./chart.ts";
+import { EXAMPLES } from "./examples.ts";
+import { banner, TONES } from "./verdicts.ts";
+
+const form = byId<HTMLFormElement>("claim-form");
+const result = byId("claim-result");
+const inputs = [...form.querySelectorAll("input")];
+const names = new Intl.DisplayNames("en", { type: "currency" });
+const nextJob = latestOnly();
+let session: Session | undefined;
+
+/** Blank fields are left out, so that the verifier applies its defaults or names what is missing. */
+export function typedClaim(): Claim {
+  const filled = inputs.filter((input) => input.value.trim() !== "");
+  return Object.fromEntries(filled.map((input) => [input.name, input.value]));
+}
+
+function report(examination: Examination): Child[] {
+  const { verdict, finding, explanation, reference, ...rest } = examination.verification;
+  return [
+    banner(TONES[verdict], capitalised(verdict), badge(TONES[verdict], words(finding))),
+    h("p", { class: "explanation" }, explanation),
+    ...reference.warnings.map((warning) => notice("warn", "Warning", warning)),
+    facts({
+      "The ECB’s figure": `${reference.rounded_amount} ${reference.target_currency}`,
+      Rate: reference.rate,
+      Fixing: reference.date,
+      [`Within ${rest.tolerance}`]: rest.agreed ? "Yes" : "No",
+    }),
+    fixingsChart(examination),
+  ];
+}
+
+async function verify(): Promise<void> {
+  if (!session) return;
+  const job = nextJob();
+  for (const input of inputs) input.ariaInvalid = null;
+  try {
+    const examination = await session.verifier.examine(typedClaim());
+    if (job.aborted) return;
+    fill(result, ...report(examination));
+    result.scrollIntoView({ block: "nearest" });
+  } catch (error) {
+    if (job.aborted) return;
+    fill(result, errorNotice("This claim cannot be checked", error));
+    const culprit = inputs.find((input) => error instanceof Fault && input.name === error.field);
+    culprit?.setAttribute("aria-invalid", "true");
+    culprit?.focus({ preventScroll: true });
+    result.scrollIntoView({ block: "nearest" });
+  }
+}
+
+export function startClaims(): (session: Session) => void {
+  onSubmit(form, verify);
+  const chips = EXAMPLES.map(({ title, claim }) =>
+    button("chip", title, () => {
+      for (const input of inputs) input.value = claim[input.name] ?? "";
+      verify();
+    }),
+  );
+  return (current) => {
+    session = current;
+    const { tolerance, currencies } = current.verifier;
+    field(form, "tolerance").placeholder = tolerance;
+    fill(byId("examples"), ...chips);
+    fill(
+      byId("currencies"),
+      ...currencies.map((code) => h("option", { value: code }, names.of(code))),
+    );
+  };
+}

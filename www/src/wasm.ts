@@ -1,0 +1,26 @@
+// The crate's `browser` build. Values cross as JSON, and a failure crosses as the JSON of its error.
+
+import init from "../wasm/fxwitness.js";
+import wasmPath from "../wasm/fxwitness_bg.wasm";
+import { readFault } from "./failure.ts";
+import { parsedJson } from "./worker.ts";
+
+let loading: Promise<unknown> | undefined;
+
+export function loadWasm(): Promise<unknown> {
+  loading ??= init({ module_or_path: new URL(wasmPath, import.meta.url) });
+  return loading;
+}
+
+/** Runs a call into the Wasm, and throws its error as a Fault. */
+export function guarded<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    throw (typeof error === "string" && readFault(parsedJson(error))) || error;
+  }
+}
+
+export function decoded<T>(call: () => string): T {
+  return JSON.parse(guarded(call));
+}

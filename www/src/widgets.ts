@@ -1,0 +1,75 @@
+// Small pieces that more than one view shows.
+
+import { type Child, fill, h } from "./dom.ts";
+import { failureOf } from "./failure.ts";
+
+export type Tone = "plain" | "accent" | "good" | "warn" | "bad";
+
+export function badge(tone: Tone, text: string): HTMLElement {
+  return h("span", { class: "badge", "data-tone": tone }, text);
+}
+
+export function notice(tone: Tone, title: string, ...text: Child[]): HTMLElement {
+  return h("p", { class: "notice", "data-tone": tone }, h("strong", {}, title), " ", ...text);
+}
+
+export function errorNotice(title: string, error: unknown): HTMLElement {
+  return notice("bad", title, failureOf(error).message);
+}
+
+export function hint(...text: Child[]): HTMLElement {
+  return h("p", { class: "hint" }, ...text);
+}
+
+export function button(kind: string, text: string, onClick: () => unknown): HTMLButtonElement {
+  const element = h("button", { class: kind, type: "button" }, text);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/** Labelled values. One with no value is left out. */
+export function facts(values: Record<string, Child>): HTMLElement {
+  const known = Object.entries(values).filter(([, value]) => value);
+  const pairs = known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  return h("dl", { class: "facts" }, ...pairs);
+}
+
+/** Preformatted text. It can scroll, so the keyboard must be able to reach it. */
+export function source(label: string, text: string): HTMLElement {
+  return h("pre", { class: "source", tabindex: 0, role: "group", "aria-label": label }, text);
+}
+
+export function disclosure(summary: string, ...content: Child[]): HTMLElement {
+  return h("details", { class: "disclosure" }, h("summary", {}, summary), ...content);
+}
+
+export interface Progress {
+  update(done: number, total: number, text: string): void;
+  remove(): void;
+}
+
+export function showProgress(place: HTMLElement, label: string, cancel: () => void): Progress {
+  const bar = h("progress", { "aria-label": label });
+  const status = hint(label);
+  const stop = button("button quiet", "Cancel", cancel);
+  const whole = h("div", { class: "progress" }, bar, status, stop);
+  fill(place, whole);
+  return {
+    update(done, total, text) {
+      bar.max = total;
+      bar.value = done;
+      status.textContent = text;
+    },
+    remove: () => whole.remove(),
+  };
+}
+
+/** Runs one job at a time: each call aborts the signal that the call before it gave out. */
+export function latestOnly(): () => AbortSignal {
+  let current = new AbortController();
+  return () => {
+    current.abort();
+    current = new AbortController();
+    return current.signal;
+  };
+}
