@@ -9,7 +9,7 @@ use rust_decimal::Decimal;
 
 use super::{
     Currency, Legs, Pair,
-    decimal::{Plain, Quotient, Rounding},
+    decimal::{Quotient, Rounding},
     numeral::{Notation, Numeral},
 };
 
@@ -45,8 +45,21 @@ pub fn to_float(value: Decimal) -> Option<f64> {
     // A quotient of two exactly held doubles is correctly rounded, and far quicker than parsing.
     match (u32::try_from(value.mantissa()), 10_u32.checked_pow(value.scale())) {
         (Ok(mantissa), Some(power)) => Some(f64::from(mantissa) / f64::from(power)),
-        _ => Plain(value).to_string().parse().ok(),
+        _ => Some(divide_exactly(value.mantissa().try_into().ok()?, 10_u128.pow(value.scale()))),
     }
+}
+
+/// Long division in binary. `str::parse` would do, but its tables add 13 KB to the page's Wasm.
+fn divide_exactly(numerator: u128, denominator: u128) -> f64 {
+    let (mut quotient, mut rest, mut unit) =
+        (numerator / denominator, numerator % denominator, 1.0);
+    while rest != 0 && quotient >> 64 == 0 {
+        quotient = quotient * 2 + rest * 2 / denominator;
+        rest = rest * 2 % denominator;
+        unit /= 2.0;
+    }
+    // The last bit is past a double's 53, and only tells a tie from just above one.
+    (quotient | u128::from(rest != 0)) as f64 * unit
 }
 
 fn round(value: f64) -> Option<f64> {

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use super::{Claim, float_noise};
 use crate::domain::{
     Legs, Pair, Tolerance,
-    decimal::{Quotient, Rounding, Saturating, distance, shifted, unit},
+    decimal::{Quotient, Rounding, Saturating, digit_count, distance, power_of_ten, shifted, unit},
     frankfurter_rounding,
 };
 
@@ -125,7 +125,9 @@ impl Fitter {
     /// The fit if the claim is right for a mistaken candidate.
     pub fn mistakenly(&self, candidate: Candidate) -> Option<Fit> {
         let exact = candidate.legs.rate()?.times(self.amount)?.value()?;
-        let fitter = Self { minor_units: candidate.pair.target.minor_units(), ..*self };
+        // It may be rounded to the coins of the currency that it names, or of the one that it is.
+        let minor_units = self.minor_units.min(candidate.pair.target.minor_units());
+        let fitter = Self { minor_units, ..*self };
         let fit = fitter.exactly(candidate, exact, Roundings::Fine);
         fit.or_else(|| fitter.roughly(candidate, Roundings::Fine))
     }
@@ -153,7 +155,7 @@ impl Fitter {
             return true;
         }
         let truncated = claimed < value && gap < last_place;
-        let coarser = gap <= unit(claimed.scale()).times(HALF);
+        let coarser = gap <= half_unit(claimed.scale());
         (truncated || coarser) && gap <= self.tolerance.times(claimed)
     }
 
@@ -198,10 +200,9 @@ impl Fitter {
 
     /// Whether the claim is its own amount at its own rate, allowing for the rounding of both.
     fn follows_from(&self, rate: Decimal, reading: Reading) -> bool {
-        let half_unit = |value: Decimal| unit(value.scale()).times(HALF);
-        let rate_slack = half_unit(rate).max(self.rate_slack(rate));
+        let rate_slack = rate_rounding(rate).max(self.rate_slack(rate));
         let (least_rate, most_rate) = (rate.minus(rate_slack), rate.plus(rate_slack));
-        let rounding = half_unit(self.claimed).max(float_noise(self.claimed));
+        let rounding = half_unit(self.claimed.scale()).max(float_noise(self.claimed));
         let truncation = self.last_place(self.claimed).max(rounding);
         let (least, most) = (self.claimed.minus(rounding), self.claimed.plus(truncation));
         match reading {
@@ -231,6 +232,21 @@ impl Reading {
             Self::Over => (pair.inverted(), legs.inverted()),
         }
     }
+}
+
+fn half_unit(places: u32) -> Decimal {
+    unit(places).times(HALF)
+}
+
+/// How far rounding may have moved a stated rate. In 19930 the zero may be no digit of the rate,
+/// but no rounding that counts has fewer than four.
+fn rate_rounding(rate: Decimal) -> Decimal {
+    let digits = rate.mantissa().unsigned_abs();
+    let spare = if rate.scale() == 0 { digit_count(digits).saturating_sub(4) } else { 0 };
+    let is_padding =
+        |zeros: &u32| power_of_ten(*zeros).is_some_and(|power| digits.is_multiple_of(power));
+    let padding = (1..=spare).take_while(is_padding).count() as i32;
+    shifted(half_unit(rate.scale()), padding).unwrap_or_default()
 }
 
 /// The roundings of a candidate's rate, finest first, so that a match claims no more than it must.

@@ -14,24 +14,14 @@ use fxwitness::{
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
-/// A schema with no references, since several clients cannot follow one.
-fn schema<T: JsonSchema>(settings: SchemaSettings) -> Value {
-    let settings = settings.with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    schema.remove("title");
-    schema.remove("description");
-    schema.to_value()
-}
+use super::inlined;
 
 fn tool<Input: JsonSchema, Output: JsonSchema>(
     name: &str,
     title: &str,
     description: &str,
 ) -> Value {
-    let input = schema::<Input>(SchemaSettings::draft2020_12());
+    let input = inlined::<Input>(SchemaSettings::draft2020_12());
     for (name, property) in input["properties"].as_object().unwrap() {
         let flat = property["type"] == "string" || property["type"] == "boolean";
         assert!(flat, "{name} must have one simple type: some models' APIs refuse anything else");
@@ -41,7 +31,7 @@ fn tool<Input: JsonSchema, Output: JsonSchema>(
         "title": title,
         "description": description,
         "inputSchema": input,
-        "outputSchema": schema::<Output>(SchemaSettings::draft2020_12().for_serialize()),
+        "outputSchema": inlined::<Output>(SchemaSettings::draft2020_12().for_serialize()),
         "annotations": {"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false},
     })
 }

@@ -1,0 +1,190 @@
+//! Verdicts, explanations and receipts. `tests/fixtures/vectors.jsonl` has a claim for each finding.
+
+use fxwitness::{
+    domain::{
+        Horizon, Tolerance,
+        receipt::{self, PublicKey},
+        when::parse_instant,
+    },
+    wire::{history, json as wire_json, requests::ClaimFields},
+};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{
+    arithmetic::seeded,
+    fakes::{ORIGIN, World},
+};
+
+/// The example key of RFC 8037, whose thumbprint that document gives.
+const KEY: &str = r#"{"kty":"OKP","crv":"Ed25519","d":"nWGxne_9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2A","x":"11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo"}"#;
+const THUMBPRINT: &str = "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k";
+
+/// The judgement of 100 EUR in USD, with `fields` on top.
+fn verify_in(world: &std::rc::Rc<World>, fields: Value) -> Value {
+    let mut claim = json!({"amount": "100", "source_currency": "EUR", "target_currency": "USD"});
+    claim.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    world.isolate().post("/api/verify", claim).json()
+}
+
+fn verify(fields: Value) -> Value {
+    verify_in(&World::new(&[]), fields)
+}
+
+#[test]
+fn an_explanation_names_the_mistake_and_the_right_figure() {
+    let right = "The rate for 2026-11-23 is 1.0939, which gives 109.39 USD";
+    for (claimed, words) in [
+        (
+            "109.90",
+            "This matches the ECB rate of Friday 2026-11-20 (1.099), which was the latest until 16:00 Frankfurt time on 2026-11-23.",
+        ),
+        ("91.416", "This matches the opposite direction, USD to EUR (0.91416034)."),
+        ("1093.90", "This matches the right amount multiplied by 10."),
+        ("157.11", "This matches a conversion to CAD (1.5711) instead of USD."),
+        ("100.00", "This matches the amount in EUR, not converted at all."),
+        (
+            "157",
+            "This matches a conversion to CAD (1.5711) instead of USD, though with so few digits that may be coincidence.",
+        ),
+        (
+            "123.45",
+            "No known mistake matches this: it differs by 11.4%, outside the tolerance of 0.5%.",
+        ),
+    ] {
+        assert_eq!(
+            verify(json!({"converted_amount": claimed}))["explanation"],
+            format!("{words} {right}, not {claimed}.")
+        );
+    }
+    let ledger = verify(json!({"converted_amount": "109.39", "rate": "0.91416"}));
+    assert!(
+        ledger["explanation"].as_str().unwrap().ends_with("read the other way up, as EUR per USD.")
+    );
+}
+
+#[test]
+fn a_claim_is_held_to_its_own_digits_and_the_tolerance() {
+    for (fields, finding, verdict) in [
+        (json!({"amount": 1, "converted_amount": "1.09"}), "correct", "confirmed"),
+        (json!({"amount": 1, "converted_amount": "1.1000"}), "unexplained", "refuted"),
+        (json!({"amount": "0.001", "converted_amount": "0.00"}), "correct", "confirmed"),
+        (json!({"converted_amount": "109", "tolerance": "0.1%"}), "unexplained", "refuted"),
+        (json!({"converted_amount": "109.90", "tolerance": 0}), "wrong_date", "refuted"),
+        (json!({"converted_amount": "109.39", "rate": "1.093"}), "correct", "confirmed"),
+        (json!({"converted_amount": "109.39", "rate": "1.1"}), "unexplained", "close"),
+        (json!({"converted_amount": "109.90", "rate": "1.0939"}), "inconsistent", "refuted"),
+        (json!({"converted_amount": format!("109.39{}1", "0".repeat(60))}), "correct", "confirmed"),
+        (json!({"converted_amount": "1e300"}), "unexplained", "refuted"),
+        (json!({"converted_amount": "1e-300"}), "unexplained", "refuted"),
+    ] {
+        let answer = verify(fields.clone());
+        assert_eq!(
+            (&answer["finding"], &answer["verdict"]),
+            (&json!(finding), &json!(verdict)),
+            "{fields}: {answer}"
+        );
+    }
+    assert_ne!(verify(json!({"amount": 1, "converted_amount": "1.10"}))["finding"], "correct");
+}
+
+#[test]
+fn the_default_tolerance_is_a_setting() {
+    let answer =
+        verify_in(&World::new(&[("TOLERANCE", "0.001")]), json!({"converted_amount": "109.90"}));
+    assert_eq!((&answer["tolerance"], &answer["agreed"]), (&json!("0.001"), &json!(false)));
+    let answer =
+        verify_in(&World::new(&[("TOLERANCE", "5")]), json!({"converted_amount": "109.90"}));
+    assert_eq!(answer["error"]["field"], "TOLERANCE");
+}
+
+#[test]
+fn no_claim_is_refuted_by_a_fixing_that_should_not_apply() {
+    let held = history::seed();
+    let last = held.up_to(time::Date::MAX).last().unwrap();
+    let right = last.leg(fxwitness::domain::Currency::from_letters(*b"USD")).unwrap().to_string();
+    let next = fxwitness::domain::calendar::working_day_after(last.date());
+    for (time, if_right, if_wrong) in [
+        ("15:59", "confirmed", "refuted"),
+        ("16:00", "confirmed", "unverifiable"),
+        ("18:00", "unverifiable", "unverifiable"),
+    ] {
+        let world = World::new(&[]);
+        world.set_time(&format!("{next}T{time}"));
+        let verdict = |claimed: &str| {
+            verify_in(&world, json!({"amount": 1, "converted_amount": claimed}))["verdict"].take()
+        };
+        assert_eq!([verdict(&right), verdict("7.77777")], [if_right, if_wrong], "at {time}");
+    }
+}
+
+fn public_keys() -> Vec<PublicKey> {
+    vec![PublicKey::from_jwk(&serde_json::from_str(KEY).unwrap()).unwrap()]
+}
+
+#[test]
+fn a_receipt_holds_what_it_takes_to_redo_the_arithmetic() {
+    let world = World::new(&[("SIGNING_KEY", KEY)]);
+    let answer = verify_in(&world, json!({"converted_amount": "109.90", "receipt": true}));
+    let payload = receipt::open(answer["receipt"].as_str().unwrap(), &public_keys()).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(&payload).unwrap(),
+        json!({
+            "v": 1, "iss": ORIGIN, "iat": 1_795_456_800,
+            "claim": {"amount": "100", "source_currency": "EUR", "target_currency": "USD",
+                "converted_amount": "109.90", "tolerance": "0.005"},
+            "verdict": "close", "finding": "wrong_date", "matched_date": "2026-11-20",
+            "date": "2026-11-23", "source_leg": "1", "target_leg": "1.0939",
+        })
+    );
+    let keys = world.isolate().get("/.well-known/jwks.json");
+    assert_eq!(keys.json()["keys"][0]["kid"], THUMBPRINT);
+    assert!(!keys.text.contains("nWGxne"));
+}
+
+#[test]
+fn a_receipt_of_format_1_verifies_and_an_altered_one_does_not() {
+    let stored = include_str!("../fixtures/receipt-v1.jws");
+    assert!(receipt::open(stored, &public_keys()).unwrap().starts_with(r#"{"v":1,"#));
+    let parts: Vec<&str> = stored.trim().split('.').collect();
+    let altered = [parts[0], "eyJ2IjoxfQ", parts[2]].join(".");
+    assert!(receipt::open(&altered, &public_keys()).unwrap_err().message.contains("altered"));
+    assert!(receipt::open(stored, &[]).unwrap_err().message.contains("none of"));
+    assert!(receipt::open("a.b", &public_keys()).unwrap_err().message.contains("not a receipt"));
+}
+
+#[test]
+fn a_receipt_without_a_sound_key_says_what_to_set() {
+    let mismatched = KEY.replace("11qY", "22qY");
+    for settings in [&[][..], &[("SIGNING_KEY", mismatched.as_str())]] {
+        let answer = verify_in(
+            &World::new(settings),
+            json!({"converted_amount": "109.39", "receipt": true}),
+        );
+        let message = answer["error"]["message"].as_str().unwrap();
+        assert!(
+            message.contains("SIGNING_KEY")
+                && message.contains("keygen")
+                && !message.contains("nWGxne")
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(5_000))]
+
+    #[test]
+    fn any_figures_get_a_verdict(
+        amount in "[1-9][0-9]{0,9}(\\.[0-9]{0,9})?|1e-1[0-8]|9e14",
+        claimed in "[0-9]{1,32}(\\.[0-9]{0,32})?(e-?[0-9]{1,2})?",
+        rate in "|[1-9][0-9]{0,30}(\\.[0-9]{0,30})?(e-?[0-9])?",
+        pair in prop::sample::subsequence(vec!["GBP", "IDR", "EUR", "JPY"], 2).prop_shuffle(),
+    ) {
+        let body = json!({"amount": amount, "source_currency": pair[0], "target_currency": pair[1],
+            "converted_amount": claimed, "rate": rate}).to_string();
+        let claim = wire_json::object::<ClaimFields>(&body).unwrap().read().unwrap();
+        let horizon = Horizon::at(parse_instant("2999-01-01T00:00Z").unwrap());
+        let verification = claim.verify(&history::seed(), horizon, Tolerance::DEFAULT).unwrap();
+        prop_assert!(verification.explanation.ends_with('.') && verification.explanation.len() < 600);
+    }
+}
