@@ -5,7 +5,10 @@
 use std::{pin::pin, rc::Rc, time::Duration};
 
 use async_trait::async_trait;
-use futures_util::future::{Either, select};
+use futures_util::{
+    future::{Either, select},
+    stream::LocalBoxStream,
+};
 use time::UtcDateTime;
 
 use crate::domain::Result;
@@ -17,6 +20,8 @@ pub struct Ports {
     pub http: Rc<dyn Http>,
     /// KV.
     pub store: Rc<dyn Store>,
+    /// The A2A tasks.
+    pub tasks: Rc<dyn Tasks>,
     /// The static files.
     pub assets: Rc<dyn Assets>,
     /// Real time.
@@ -101,6 +106,45 @@ pub trait Store {
     async fn get(&self, key: &str) -> Result<Option<String>>;
     /// Sets the value.
     async fn put(&self, key: &str, value: &str) -> Result<()>;
+}
+
+/// Bytes as they arrive. It ends early if the connection breaks.
+pub type ByteStream = LocalBoxStream<'static, Vec<u8>>;
+
+/// Carries the Worker's orders to the shards of the task store.
+#[async_trait(?Send)]
+pub trait Tasks {
+    /// What the shard of this name answers to `order`.
+    async fn ask(&self, shard: &str, order: String) -> Result<ByteStream>;
+}
+
+/// A task in a shard's table.
+#[derive(Clone, Copy, Debug)]
+pub struct TaskRow<'a> {
+    /// The key.
+    pub id: &'a str,
+    /// What it is listed by.
+    pub context_id: &'a str,
+    /// What it is sorted and expired by: milliseconds since 1970.
+    pub updated_ms: i64,
+    /// As much as a listing needs.
+    pub summary: &'a str,
+    /// All of it.
+    pub record: &'a str,
+}
+
+/// One shard's own storage. No call waits, so nothing can come between two of them.
+pub trait TaskTable {
+    /// The record, or none if there is none.
+    fn get(&self, id: &str) -> Result<Option<String>>;
+    /// Those of a context, by falling `updated_ms` and then id.
+    fn summaries(&self, context_id: &str) -> Result<Vec<String>>;
+    /// Adds or replaces a row.
+    fn put(&self, row: &TaskRow<'_>) -> Result<()>;
+    /// Deletes the rows no newer than `updated_ms`, and gives that of the oldest one left.
+    fn delete_until(&self, updated_ms: i64) -> Result<Option<i64>>;
+    /// Has the shard swept at this time, in place of any set before.
+    fn set_alarm(&self, at_ms: i64) -> Result<()>;
 }
 
 /// The files deployed with the Worker.

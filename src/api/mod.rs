@@ -1,5 +1,6 @@
 //! The protocols: a plain request in, a plain response out. Nothing here knows of workerd.
 
+mod a2a;
 mod audit;
 mod cors;
 pub mod http;
@@ -56,6 +57,8 @@ async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
         Route::Peers => peers::list(request),
         Route::Peer(name) => Box::pin(peers::ask(request, name)).await,
         Route::PeerCard(name) => Box::pin(peers::card(request, name)).await,
+        Route::A2a => a2a::serve(request).await,
+        Route::Card => a2a::card(request),
         Route::Mcp => mcp::serve(request).await,
         Route::Unknown => Err(Error::not_found("there is no such route: /openapi.json lists them")),
     }

@@ -1,6 +1,7 @@
 //! The routes: which there are, which methods each takes, and who gets in.
 
 use super::{
+    a2a,
     http::{Request, Response},
     mcp,
 };
@@ -24,6 +25,8 @@ pub enum Route<'a> {
     Peer(&'a str),
     PeerCard(&'a str),
     Mcp,
+    A2a,
+    Card,
     Unknown,
 }
 
@@ -37,6 +40,9 @@ impl<'a> Route<'a> {
     pub fn of(request: Request<'a>) -> Self {
         let path = request.caller.url.path;
         match path.strip_suffix('/').unwrap_or(path) {
+            "" if request.method == "POST" => Self::A2a,
+            "/a2a" => Self::A2a,
+            "/.well-known/agent-card.json" | "/.well-known/agent.json" => Self::Card,
             "" | "/index.html" => Self::Page,
             "/mcp" => Self::Mcp,
             "/api/convert" => Self::Convert,
@@ -60,7 +66,7 @@ impl<'a> Route<'a> {
     /// The methods that it takes, as the `Allow` header lists them.
     fn methods(self) -> &'static str {
         match self {
-            Self::Verify | Self::Audit | Self::Run | Self::Peer(_) | Self::Mcp => WRITE,
+            Self::Verify | Self::Audit | Self::Run | Self::Peer(_) | Self::Mcp | Self::A2a => WRITE,
             Self::Convert | Self::Unknown => READ_OR_WRITE,
             _ => READ,
         }
@@ -68,7 +74,7 @@ impl<'a> Route<'a> {
 
     /// Whether it needs no key even when `ACCESS` is `private`.
     fn is_open_to_all(self) -> bool {
-        matches!(self, Self::Page | Self::Health | Self::Jwks | Self::OpenApi)
+        matches!(self, Self::Page | Self::Card | Self::Health | Self::Jwks | Self::OpenApi)
     }
 
     /// Whether a browser may use it only from our own origin or an allowed one.
@@ -94,6 +100,7 @@ impl<'a> Route<'a> {
     /// Reports `error` in the protocol that the route speaks.
     pub fn refuse(self, error: &Error) -> Response {
         let response = match self {
+            Self::A2a => a2a::refusal(error),
             Self::Mcp => mcp::refusal(error),
             _ => Response::error(error),
         };

@@ -20,3 +20,9 @@ pub const PEER_REPLY_BYTES: usize = 1 << 20;
 pub const TEXT_CHARS: usize = 4_000;
 /// Messages in a JSON-RPC batch.
 pub const BATCH: usize = 20;
+/// Bytes in the id of an A2A message, context or task.
+pub const ID_BYTES: usize = 256;
+/// Questions that one A2A task asks before it is rejected.
+pub const QUESTIONS: usize = 8;
+/// Open streams of one A2A task.
+pub const SUBSCRIBERS: usize = 16;

@@ -18,7 +18,7 @@ const MAX_ASSET_BYTES: usize = 1 << 20;
 // The `worker` crate's wrappers for these bring in a URL parser and a JSON bridge.
 #[wasm_bindgen]
 extern "C" {
-    type Binding;
+    pub type Binding;
 
     #[wasm_bindgen(method, catch)]
     fn get(this: &Binding, key: &str) -> Result<Promise, JsValue>;
@@ -43,7 +43,7 @@ impl Bindings {
         Reflect::get(&self.env, &name.into()).ok().filter(|value| !value.is_null_or_undefined())
     }
 
-    async fn call(
+    pub async fn call(
         &self,
         name: &str,
         method: impl FnOnce(&Binding) -> Result<Promise, JsValue>,
@@ -54,7 +54,7 @@ impl Bindings {
     }
 }
 
-fn failure(thrown: JsValue) -> Error {
+pub fn failure(thrown: JsValue) -> Error {
     let message = thrown.dyn_ref::<js_sys::Error>().map(|error| String::from(error.message()));
     Error::provider(excerpt(message.as_deref().unwrap_or("the binding failed"), 120))
 }

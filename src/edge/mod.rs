@@ -40,6 +40,7 @@ fn ports(env: &Env) -> Ports {
     Ports {
         http: Rc::new(Fetcher),
         store: bindings.clone(),
+        tasks: bindings.clone(),
         assets: bindings.clone(),
         limiter: bindings.clone(),
         variables: bindings,

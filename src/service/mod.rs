@@ -8,8 +8,12 @@ pub mod peers;
 pub mod rates;
 pub mod run;
 pub mod settings;
+pub mod tasks;
+
+use std::cell::OnceCell;
 
 use serde::Serialize;
+use time::UtcDateTime;
 
 use self::{peers::Acquaintances, rates::Rates, settings::Settings};
 use crate::{
@@ -26,6 +30,8 @@ pub struct App {
     pub ports: Ports,
     /// The fixings in memory.
     pub rates: Rates,
+    /// When this isolate first served its agent card.
+    pub card_made: OnceCell<UtcDateTime>,
     /// The peers' cards, sessions and tokens.
     acquaintances: Acquaintances,
 }
@@ -36,6 +42,7 @@ impl App {
         let app = Self {
             settings: Settings::read(&*ports.variables),
             rates: Rates::default(),
+            card_made: OnceCell::new(),
             acquaintances: Acquaintances::default(),
             ports,
         };

@@ -27,6 +27,8 @@ use fxwitness::{
 use serde_json::Value;
 use time::UtcDateTime;
 
+use crate::fake_tasks::{Shards, TaskStore};
+
 /// After the bundle's last fixing that the tests rely on was due.
 pub const NOW: &str = "2026-11-23T18:00:00Z";
 pub const ORIGIN: &str = "https://fx.test";
@@ -47,6 +49,7 @@ pub struct World {
     pub kv_writes: Cell<usize>,
     pub kv_fails: Cell<bool>,
     pub kv_delay: Cell<Duration>,
+    pub tasks: TaskStore,
     pub asset_reads: Cell<usize>,
     /// How many more uses the rate limit allows.
     pub allowance: Cell<usize>,
@@ -73,6 +76,7 @@ impl World {
             kv_writes: Cell::default(),
             kv_fails: Cell::default(),
             kv_delay: Cell::default(),
+            tasks: TaskStore::default(),
             asset_reads: Cell::default(),
             allowance: Cell::new(usize::MAX),
             logs: RefCell::default(),
@@ -83,6 +87,7 @@ impl World {
         Ports {
             http: self.clone(),
             store: self.clone(),
+            tasks: Rc::new(Shards(self.clone())),
             assets: self.clone(),
             clock: self.clone(),
             entropy: self.clone(),
@@ -123,6 +128,7 @@ impl World {
         let woken = Arc::new(Woken(AtomicBool::new(false)));
         let (waker, mut work) = (Waker::from(woken.clone()), pin!(work));
         loop {
+            self.tasks.poll_runs(&waker);
             if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(&waker)) {
                 self.sleepers.take();
                 return outcome;

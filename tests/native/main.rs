@@ -4,6 +4,7 @@ mod accuracy;
 mod arithmetic;
 mod bundle;
 mod documents;
+mod fake_tasks;
 mod fakes;
 mod layers;
 mod mcp;

@@ -1,0 +1,254 @@
+//! Messages, tasks and their updates as the results of calls, in the caller's version.
+//!
+//! 1.0 wraps an object in a member that names its type, where 0.3 gives it a `kind`.
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use time::UtcDateTime;
+
+use super::{
+    Version,
+    params::View,
+    task::{Arrival, Page, State, Task, Turn},
+};
+use crate::{
+    domain::when::IsoInstant,
+    wire::{
+        json,
+        jsonrpc::{self, Id},
+    },
+};
+
+/// Writes the replies to one call.
+#[derive(Clone, Copy)]
+pub struct Encoder<'a> {
+    /// The call's id.
+    pub id: Id<'a>,
+    /// The version that it was made in.
+    pub version: Version,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a RawValue>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Message<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    message_id: &'a str,
+    context_id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task_id: Option<&'a str>,
+    role: &'static str,
+    parts: Vec<Part<'a>>,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    state: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message<'a>>,
+    timestamp: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Artifact<'a> {
+    artifact_id: &'static str,
+    name: &'static str,
+    parts: [Part<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Metadata<'a> {
+    arrivals: &'a [Arrival],
+}
+
+/// A task, a status update or an artifact update, which share most of their members.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Event<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task_id: Option<&'a str>,
+    context_id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    artifacts: Option<Vec<Artifact<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<Message<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    artifact: Option<Artifact<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_chunk: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#final: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<Metadata<'a>>,
+}
+
+impl Encoder<'_> {
+    /// The reply that is a message of one text part.
+    pub fn message(self, message_id: &str, context_id: &str, text: &str) -> Vec<u8> {
+        let (kind, role, parts) = (self.kind("message"), self.role(true), vec![self.text(text)]);
+        self.wrapped(
+            "message",
+            &Message { kind, message_id, context_id, task_id: None, role, parts },
+        )
+    }
+
+    /// The reply to a message, or the first event of a stream, that is a task.
+    pub fn task(self, task: &Task, view: View) -> Vec<u8> {
+        self.wrapped("task", &self.whole(task, view))
+    }
+
+    /// The reply to a method that can only give a task.
+    pub fn bare_task(self, task: &Task, view: View) -> Vec<u8> {
+        jsonrpc::success(self.id, &self.whole(task, view))
+    }
+
+    /// The reply to `ListTasks`.
+    pub fn page(self, page: &Page, page_size: usize, view: View) -> Vec<u8> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Listing<'a> {
+            tasks: Vec<Event<'a>>,
+            next_page_token: String,
+            page_size: usize,
+            total_size: usize,
+        }
+        let last = page.tasks.last().filter(|_| page.more);
+        let token = last.map(|task| format!("{}_{}", task.updated_ms, task.id));
+        let tasks = page.tasks.iter().map(|task| self.whole(task, view)).collect();
+        let next_page_token = token.unwrap_or_default();
+        jsonrpc::success(
+            self.id,
+            &Listing { tasks, next_page_token, page_size, total_size: page.total },
+        )
+    }
+
+    /// The events that bring a caller who has seen `before` up to `task`.
+    ///
+    /// A peer's arrival goes in metadata: some clients would show a status message's text as a
+    /// part of the answer.
+    pub fn changes(self, before: &Task, task: &Task) -> Vec<Vec<u8>> {
+        let update = |kind| Event {
+            kind: self.kind(kind),
+            task_id: Some(&task.id),
+            context_id: &task.context_id,
+            ..Event::default()
+        };
+        let artifact = self.artifact(task).map(|artifact| {
+            let (artifact, last_chunk) = (Some(artifact), Some(true));
+            self.wrapped(
+                "artifactUpdate",
+                &Event { artifact, last_chunk, ..update("artifact-update") },
+            )
+        });
+        let status = Event {
+            status: Some(self.status(task)),
+            r#final: (self.version == Version::V03).then_some(task.state.is_terminal()),
+            metadata: metadata(task.arrivals.get(before.arrivals.len()..).unwrap_or_default()),
+            ..update("status-update")
+        };
+        artifact.into_iter().chain([self.wrapped("statusUpdate", &status)]).collect()
+    }
+
+    fn wrapped(self, member: &str, value: &impl Serialize) -> Vec<u8> {
+        jsonrpc::reply(self.id, "result", |bytes| {
+            if self.version == Version::V03 {
+                return json::append(bytes, value);
+            }
+            ["{\"", member, "\":"]
+                .iter()
+                .for_each(|piece| bytes.extend_from_slice(piece.as_bytes()));
+            json::append(bytes, value);
+            bytes.push(b'}');
+        })
+    }
+
+    fn whole(self, task: &Task, view: View) -> Event<'_> {
+        // An open question is in the status, and so not in the history.
+        let end =
+            task.history.len().saturating_sub(usize::from(task.state == State::InputRequired));
+        let turns = task.history.get(end.saturating_sub(view.history)..end).unwrap_or_default();
+        Event {
+            kind: self.kind("task"),
+            id: Some(&task.id),
+            context_id: &task.context_id,
+            status: Some(self.status(task)),
+            artifacts: view.artifacts.then(|| self.artifact(task).into_iter().collect()),
+            history: turns.iter().map(|turn| self.turn(task, turn)).collect(),
+            metadata: metadata(&task.arrivals),
+            ..Event::default()
+        }
+    }
+
+    fn status(self, task: &Task) -> Status<'_> {
+        let question = task.history.last().filter(|_| task.state == State::InputRequired);
+        Status {
+            state: task.state.name(self.version),
+            message: question.map(|turn| self.turn(task, turn)),
+            timestamp: timestamp(task.updated_ms),
+        }
+    }
+
+    fn artifact(self, task: &Task) -> Option<Artifact<'_>> {
+        let name = if task.state == State::Completed { "answer" } else { "error" };
+        Some(Artifact { artifact_id: name, name, parts: [self.text(task.artifact.as_deref()?)] })
+    }
+
+    fn turn<'a>(self, task: &'a Task, turn: &'a Turn) -> Message<'a> {
+        let data = turn.content.data.as_deref().and_then(|data| serde_json::from_str(data).ok());
+        let text = Some(&*turn.content.text).filter(|text| !text.is_empty() || data.is_none());
+        let data = data.map(|data| Part { kind: self.kind("data"), text: None, data: Some(data) });
+        Message {
+            kind: self.kind("message"),
+            message_id: &turn.id,
+            context_id: &task.context_id,
+            task_id: Some(&task.id),
+            role: self.role(turn.from_agent),
+            parts: text.map(|text| self.text(text)).into_iter().chain(data).collect(),
+        }
+    }
+
+    fn text(self, text: &str) -> Part<'_> {
+        Part { kind: self.kind("text"), text: Some(text), data: None }
+    }
+
+    fn kind(self, kind: &'static str) -> Option<&'static str> {
+        (self.version == Version::V03).then_some(kind)
+    }
+
+    fn role(self, agent: bool) -> &'static str {
+        match (self.version, agent) {
+            (Version::V1, true) => "ROLE_AGENT",
+            (Version::V1, false) => "ROLE_USER",
+            (Version::V03, true) => "agent",
+            (Version::V03, false) => "user",
+        }
+    }
+}
+
+fn metadata(arrivals: &[Arrival]) -> Option<Metadata<'_>> {
+    (!arrivals.is_empty()).then_some(Metadata { arrivals })
+}
+
+/// `2026-11-23T18:00:00.250Z`.
+fn timestamp(millis: i64) -> String {
+    let instant =
+        UtcDateTime::from_unix_timestamp(millis / 1_000).unwrap_or(UtcDateTime::UNIX_EPOCH);
+    format!("{}.{:03}Z", IsoInstant(instant).to_string().trim_end_matches('Z'), millis % 1_000)
+}

@@ -1,0 +1,287 @@
+//! The params of each method, in 1.0's ProtoJSON or in 0.3.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Reason, content::Content, invalid, no_push, task::Filter};
+use crate::{
+    domain::{limits, text::quoted, when::parse_instant},
+    wire::{
+        field::{self, Field},
+        json,
+        jsonrpc::Fault,
+    },
+};
+
+const DEFAULT_PAGE: usize = 50;
+const LARGEST_PAGE: usize = 100;
+
+/// The states of 1.0, less their prefix, in the order of their numbers.
+const STATES: &str =
+    "UNSPECIFIED SUBMITTED WORKING COMPLETED FAILED CANCELED INPUT_REQUIRED REJECTED AUTH_REQUIRED";
+
+/// A caller's message.
+#[derive(Debug)]
+pub struct Message<'a> {
+    /// Its own id.
+    pub id: &'a str,
+    /// The conversation that it belongs to, if the caller has one.
+    pub context_id: Option<&'a str>,
+    /// The task whose question it answers.
+    pub task_id: Option<&'a str>,
+    /// What it says.
+    pub content: Content<'a>,
+}
+
+/// How much of a task to show.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    /// How many of its latest messages.
+    pub history: usize,
+    /// Whether its artifact.
+    pub artifacts: bool,
+}
+
+/// The params of `SendMessage` and `SendStreamingMessage`.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct SendParams<'a> {
+    message: MessageFields<'a>,
+    configuration: Option<Configuration<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct MessageFields<'a> {
+    #[serde(alias = "message_id")]
+    message_id: Field<'a>,
+    #[serde(alias = "context_id")]
+    context_id: Field<'a>,
+    #[serde(alias = "task_id")]
+    task_id: Field<'a>,
+    role: Field<'a>,
+    parts: Vec<Part<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct Part<'a> {
+    text: Option<Field<'a>>,
+    data: Option<&'a RawValue>,
+    #[serde(alias = "raw", alias = "url")]
+    file: Option<&'a RawValue>,
+    #[serde(alias = "media_type")]
+    media_type: Field<'a>,
+    metadata: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct Configuration<'a> {
+    #[serde(alias = "history_length")]
+    history_length: Field<'a>,
+    #[serde(alias = "return_immediately")]
+    return_immediately: Option<bool>,
+    blocking: Option<bool>,
+    #[serde(alias = "task_push_notification_config", alias = "pushNotificationConfig")]
+    task_push_notification_config: Option<&'a RawValue>,
+}
+
+impl SendParams<'_> {
+    /// The message.
+    pub fn message(&self) -> Result<Message<'_>, Fault> {
+        let fields = &self.message;
+        let id = id(&fields.message_id, "message.messageId")?;
+        let id = id.ok_or_else(|| invalid("message.messageId is required"))?;
+        if !matches!(fields.role.text(), Some("ROLE_USER" | "user" | "1")) {
+            return Err(invalid("message.role must be ROLE_USER, or user in 0.3"));
+        }
+        if self.configuration.as_ref().is_some_and(|it| it.task_push_notification_config.is_some())
+        {
+            return Err(no_push());
+        }
+        Ok(Message {
+            id,
+            context_id: self::id(&fields.context_id, "message.contextId")?,
+            task_id: self::id(&fields.task_id, "message.taskId")?,
+            content: content(&fields.parts)?,
+        })
+    }
+
+    /// How much of a task the caller wants to see.
+    pub fn view(&self) -> Result<View, Fault> {
+        view(self.configuration.as_ref().map_or(&Field::default(), |it| &it.history_length))
+    }
+
+    /// Whether the caller waits for a run to end.
+    pub fn waits(&self) -> bool {
+        let configuration = self.configuration.as_ref();
+        configuration
+            .is_none_or(|it| it.return_immediately != Some(true) && it.blocking != Some(false))
+    }
+}
+
+impl Part<'_> {
+    fn check(&self) -> Result<(), Fault> {
+        let readable = |media: &str| media.starts_with("text/") || media.contains("json");
+        if self.file.is_some() || !self.media_type.text().is_none_or(readable) {
+            return Err(Reason::ContentTypeNotSupported.fault("a part must be text or JSON data"));
+        }
+        match (&self.text, self.data) {
+            (Some(Field { bare: false, .. }), None) | (None, Some(_)) => Ok(()),
+            _ => Err(invalid("a part must have either text, which is a string, or data")),
+        }
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.text.as_ref()?.text()
+    }
+
+    /// Whether Google's ADK marks it as what the user said.
+    fn is_user_input(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Marks {
+            is_user_input: bool,
+        }
+        let marks = self.metadata.and_then(|raw| json::object::<Marks>(raw.get()).ok());
+        marks.is_some_and(|marks| marks.is_user_input)
+    }
+
+    /// Whether it is ADK's account of what other agents did.
+    fn is_transcript(&self) -> bool {
+        self.text().is_some_and(|text| {
+            text.starts_with("For context:")
+                || (text.starts_with('[')
+                    && ["] said:", "] called tool `", "` tool returned"]
+                        .iter()
+                        .any(|mark| text.contains(mark)))
+        })
+    }
+}
+
+/// The caller's own words and data. As a sub-agent, ADK sends the whole conversation: then they
+/// are the last run of parts that it marks as the user's.
+fn content<'a>(mut parts: &'a [Part<'a>]) -> Result<Content<'a>, Fault> {
+    if parts.is_empty() {
+        return Err(invalid("message.parts must hold at least one part"));
+    }
+    if parts.len() > 1 {
+        let mut runs = parts.rsplit(|part| !part.is_user_input());
+        parts = runs.find(|run| !run.is_empty()).unwrap_or(parts);
+    }
+    let mut content = Content::default();
+    for part in parts.iter().filter(|part| !part.is_transcript()) {
+        part.check()?;
+        match (part.text(), part.data) {
+            (Some(text), _) if content.text.is_empty() => content.text = text.into(),
+            (Some(text), _) => content.text.to_mut().extend(["\n", text]),
+            (_, Some(_)) if content.data.is_some() => {
+                return Err(invalid("a message may have one data part, which is one request"));
+            }
+            (_, data) => content.data = data.map(|raw| Cow::from(raw.get())).or(content.data),
+        }
+    }
+    Ok(content)
+}
+
+/// The params of the methods on stored tasks.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+pub struct TaskParams<'a> {
+    id: Field<'a>,
+    #[serde(alias = "history_length")]
+    history_length: Field<'a>,
+    #[serde(alias = "context_id")]
+    context_id: Field<'a>,
+    status: Field<'a>,
+    #[serde(alias = "page_size")]
+    page_size: Field<'a>,
+    #[serde(alias = "page_token")]
+    page_token: Field<'a>,
+    #[serde(alias = "status_timestamp_after")]
+    status_timestamp_after: Field<'a>,
+    #[serde(alias = "include_artifacts")]
+    include_artifacts: Field<'a>,
+}
+
+impl TaskParams<'_> {
+    /// The task's id.
+    pub fn id(&self) -> Result<&str, Fault> {
+        id(&self.id, "id")?.ok_or_else(|| invalid("id is required"))
+    }
+
+    /// How much of one task to show.
+    pub fn view(&self) -> Result<View, Fault> {
+        view(&self.history_length)
+    }
+
+    /// Which tasks to list, and how much of each to show.
+    pub fn listing(&self) -> Result<(Filter, View), Fault> {
+        let size = |text: &str| text.parse().ok().filter(|size| (1..=LARGEST_PAGE).contains(size));
+        let token = |text: &str| {
+            let (updated_ms, id) = text.split_once('_')?;
+            Some((updated_ms.parse().ok()?, id.to_owned()))
+        };
+        let filter = Filter {
+            context_id: id(&self.context_id, "contextId")?.unwrap_or_default().to_owned(),
+            state: read(&self.status, "status must be a task state", state)?
+                .filter(|name| !name.ends_with("UNSPECIFIED")),
+            since_ms: read(
+                &self.status_timestamp_after,
+                "statusTimestampAfter must be a timestamp",
+                millis,
+            )?,
+            after: read(&self.page_token, "pageToken must be a nextPageToken", token)?,
+            page_size: read(&self.page_size, "pageSize must be from 1 to 100", size)?
+                .unwrap_or(DEFAULT_PAGE),
+        };
+        let flag = |text: &str| field::flag(text).ok();
+        let artifacts =
+            read(&self.include_artifacts, "includeArtifacts must be true or false", flag)?;
+        Ok((filter, View { artifacts: artifacts == Some(true), ..self.view()? }))
+    }
+}
+
+fn read<T>(
+    field: &Field<'_>,
+    rule: &str,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> Result<Option<T>, Fault> {
+    let wrong = |text| invalid(format!("{rule}, not {}", quoted(text)));
+    field.text().map(|text| parse(text).ok_or_else(|| wrong(text))).transpose()
+}
+
+fn id<'a>(field: &'a Field<'_>, name: &str) -> Result<Option<&'a str>, Fault> {
+    match field.text() {
+        Some(text) if field.bare || text.len() > limits::ID_BYTES => {
+            Err(invalid(format!("{name} must be a string of {} bytes at most", limits::ID_BYTES)))
+        }
+        text => Ok(text),
+    }
+}
+
+fn view(history_length: &Field<'_>) -> Result<View, Fault> {
+    let length = read(history_length, "historyLength must be 0 or more", |text| text.parse().ok())?;
+    Ok(View { history: length.unwrap_or(usize::MAX), artifacts: true })
+}
+
+/// A state's name in 1.0, from that, its number or its name in 0.3.
+fn state(text: &str) -> Option<String> {
+    let name = text.trim_start_matches("TASK_STATE_").replace('-', "_");
+    let mut states = STATES.split(' ');
+    let state = match text.parse() {
+        Ok(number) => states.nth(number),
+        Err(_) => states.find(|state| state.eq_ignore_ascii_case(&name)),
+    };
+    Some(format!("TASK_STATE_{}", state?))
+}
+
+/// An instant in milliseconds since 1970.
+fn millis(text: &str) -> Option<i64> {
+    let fraction = text.split_once('.').map_or("", |(_, fraction)| fraction);
+    let digits = fraction.bytes().take_while(u8::is_ascii_digit).chain([b'0'; 3]).take(3);
+    let thousandths = digits.fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+    Some(parse_instant(text)?.unix_timestamp() * 1_000 + thousandths)
+}

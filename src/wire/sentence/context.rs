@@ -1,0 +1,171 @@
+//! What a token means among its neighbours.
+
+use super::{
+    lexicon::{Link, Meaning},
+    numbers,
+    scan::{Kind, Token},
+};
+use crate::domain::Currency;
+
+/// Leaves only numbers, dates, currencies, links, cues, and words that are harmless or unknown.
+pub fn settle(tokens: &mut Vec<Token<'_>>, text: &str) {
+    mute_instructions(tokens);
+    numbers::join(tokens);
+    join_names(tokens);
+    let shouted = !text.bytes().any(|byte| byte.is_ascii_lowercase());
+    for at in 0..tokens.len() {
+        let Some((before, [token, after @ ..])) = tokens.split_at_mut_checked(at) else {
+            continue;
+        };
+        let place = Place { before, after };
+        match token.kind {
+            Kind::Word(Meaning::Homonym(code)) => {
+                token.kind = Kind::Word(homonym(token.text, code, place, shouted));
+            }
+            Kind::Word(Meaning::Nation(code)) if place.suits_only_currency() => {
+                token.kind = Kind::Word(Meaning::Code(code));
+            }
+            Kind::Word(Meaning::Article) if place.next().is_some_and(is_singular_name) => {
+                token.kind = Kind::Number("1".to_owned());
+            }
+            Kind::Number(ref digits) if place.suits_date(digits) => {
+                token.kind = Kind::Word(Meaning::Time);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Silences each sentence that is only about the form of the reply, as coordinators append. One
+/// with a figure, a currency, a date or an unknown word is left to be read.
+fn mute_instructions(tokens: &mut [Token<'_>]) {
+    let harmless = |token: &Token<'_>| {
+        use Meaning::{Article, Aside, Cardinal, Cue, Filler, Format, Link, Stop, The};
+        matches!(
+            token.meaning(),
+            Some(Filler | Format | Aside | Article | The | Stop | Link(_) | Cue(_) | Cardinal(1))
+        )
+    };
+    for sentence in tokens.split_mut(|token| token.meaning() == Some(Meaning::Stop)) {
+        let about_form = sentence.iter().any(|token| token.meaning() == Some(Meaning::Format));
+        if about_form && sentence.iter().all(harmless) {
+            sentence.iter_mut().for_each(|token| token.kind = Kind::Word(Meaning::Filler));
+        }
+    }
+}
+
+/// Makes one currency of `Canadian dollars`, `dollars (CAD)` and `$100 CAD`.
+fn join_names(tokens: &mut Vec<Token<'_>>) {
+    let mut at = 0;
+    while let Some((before, [first, after @ ..])) = tokens.split_at_checked(at) {
+        let has_amount = before.last().is_some_and(Token::is_number);
+        let joined = match after {
+            // In `100 CAD $73`, each has an amount of its own.
+            [_, third, ..] if has_amount && third.is_number() => None,
+            [number, _, fourth, ..] if number.is_number() && fourth.is_number() => None,
+            [number, second, ..] if number.is_number() && !has_amount => {
+                one_currency(first, second).map(|code| (code, at + 2))
+            }
+            [second, ..] => one_currency(first, second).map(|code| (code, at + 1)),
+            [] => None,
+        };
+        let Some((code, second)) = joined else {
+            at += 1;
+            continue;
+        };
+        tokens.remove(second);
+        if let Some(first) = tokens.get_mut(at) {
+            first.kind = Kind::Word(Meaning::Code(code));
+        }
+    }
+}
+
+/// The currency that both tokens name, one of them narrowing the other.
+fn one_currency(first: &Token<'_>, second: &Token<'_>) -> Option<Currency> {
+    use Meaning::{Code, Homonym, Nation, Unit};
+    let narrows = |specific, general| match (specific, general) {
+        (Code(code) | Nation(code) | Homonym(code), Unit(unit)) if unit.admits(code) => Some(code),
+        (Unit(specific), Unit(unit)) => specific.certain().filter(|&code| unit.admits(code)),
+        (Nation(code), Homonym(other) | Code(other)) if code == other => Some(code),
+        _ => None,
+    };
+    let (one, other) = (first.meaning()?, second.meaning()?);
+    // `Canadian dollars (CAD)` has become a code by now, but a list of `CAD CAD` has not.
+    let glossed = match (one, other) {
+        (Code(code), Code(same) | Homonym(same)) if code == same => {
+            Some(code).filter(|_| !first.text.eq_ignore_ascii_case(second.text))
+        }
+        _ => None,
+    };
+    narrows(one, other).or_else(|| narrows(other, one)).or(glossed)
+}
+
+fn homonym(word: &str, code: Currency, place: Place<'_>, shouted: bool) -> Meaning {
+    let is = |english: &str| word.eq_ignore_ascii_case(english);
+    let capitals = !shouted && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_code = if is("all") {
+        capitals && place.suits_only_currency()
+    } else {
+        place.suits_only_currency() || (capitals && code.name().is_some())
+    };
+    if is_code {
+        Meaning::Code(code)
+    } else if is("try") && !place.before.iter().any(Token::is_currency) {
+        Meaning::Filler
+    } else {
+        Meaning::Unknown
+    }
+}
+
+fn is_singular_name(token: &Token<'_>) -> bool {
+    let is_name = token.text.bytes().any(|byte| byte.is_ascii_lowercase());
+    token.is_currency() && is_name
+}
+
+/// The tokens on either side of one.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    before: &'a [Token<'a>],
+    after: &'a [Token<'a>],
+}
+
+impl<'a> Place<'a> {
+    fn next(self) -> Option<&'a Token<'a>> {
+        self.after.first()
+    }
+
+    /// Whether it follows an amount, is an item of a list of currencies, or stands alone.
+    fn suits_only_currency(self) -> bool {
+        let says_something = |token: &&Token<'_>| token.meaning() != Some(Meaning::Filler);
+        let next = self.after.iter().find(says_something);
+        let ends_item =
+            next.is_none_or(|next| {
+                matches!(
+                    next.kind,
+                    Kind::Date(_) | Kind::Word(Meaning::Stop | Meaning::Link(Link::And))
+                )
+            }) && !self.next().is_some_and(|next| next.text.eq_ignore_ascii_case("currencies"));
+        let Some(previous) = self.before.iter().rfind(says_something) else {
+            return next.is_none_or(|next| next.meaning() == Some(Meaning::Stop));
+        };
+        match previous.meaning() {
+            Some(Meaning::Link(Link::To | Link::Versus | Link::Per)) => ends_item,
+            Some(Meaning::Link(Link::And)) => {
+                ends_item && self.before.iter().any(Token::is_currency)
+            }
+            Some(Meaning::Link(Link::From | Link::HowMany)) => true,
+            _ => self.before.last().is_some_and(Token::is_number),
+        }
+    }
+
+    /// Whether a number here is part of a date: `in 2020`, `29 August`, `3 days ago`.
+    fn suits_date(self, digits: &str) -> bool {
+        let neighbours = [self.before.last(), self.next()];
+        let has =
+            |meaning| neighbours.iter().flatten().any(|token| token.meaning() == Some(meaning));
+        let after_in = self.before.last().is_some_and(|last| last.text.eq_ignore_ascii_case("in"));
+        let is_year = digits.len() == 4 && matches!(digits.parse(), Ok(1900..2100_u16));
+        (has(Meaning::Time) || (after_in && is_year))
+            && !neighbours.into_iter().flatten().any(Token::is_currency)
+    }
+}

@@ -1,0 +1,195 @@
+//! Every word that a request may hold, and what it means. Currencies are in [`super::names`].
+
+use std::sync::LazyLock;
+
+use super::names::{self, Unit};
+use crate::domain::Currency;
+
+/// How an amount or a currency is joined to what stands before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    To,
+    From,
+    For,
+    Of,
+    Is,
+    Per,
+    Versus,
+    At,
+    And,
+    Between,
+    HowMany,
+    Amount,
+}
+
+/// A word that shows what is wanted, wherever it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    Convert,
+    Check,
+    Rate,
+    What,
+    Yes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// It cannot change a request.
+    Filler,
+    /// It is about the form of the reply.
+    Format,
+    /// It is harmless in a sentence about the form of the reply, and unknown elsewhere.
+    Aside,
+    Article,
+    The,
+    Stop,
+    Link(Link),
+    Cue(Cue),
+    Code(Currency),
+    /// A currency only where nothing else could stand: `try`, `won`, `XYZ`.
+    Homonym(Currency),
+    Nation(Currency),
+    Unit(&'static Unit),
+    Cardinal(u8),
+    /// A power of ten.
+    Scale(u8),
+    Today,
+    Yesterday,
+    /// It is about a date, but not one that can be read.
+    Time,
+    Rounding(&'static str),
+    Unknown,
+}
+
+/// A hyphen joins the two words of a phrase.
+const WORDS: [(Meaning, &str); 32] = [
+    (
+        Meaning::Filler,
+        "please pls plz kindly thanks thank thx cheers hi hello hey dear good-morning \
+        good-afternoon good-evening sorry just quick quickly can could would will-you may-i do \
+        does did you your i i'd i'm i've me my we we'd we've us our it this that these those \
+        there here like want wanted need needs know let tell show give get gets got received \
+        receive have has had help find out look up fetch provide see wondering curious mean meant \
+        actually said says told claims claimed if whether so then also both be able go ahead with \
+        using use used on as dated following currency currencies money equivalent value sum \
+        result exact exactly precisely about approximately approx roughly around really ecb \
+        european central-bank official reference fixing foreign fx forex each only try-again for-me \
+        for-us to-know to-see to-me of-course fxwitness : ~",
+    ),
+    (
+        Meaning::Format,
+        "json reply respond response answer return output format formatted tool tools text object \
+        objects markdown prose commentary explanation",
+    ),
+    (
+        Meaning::Aside,
+        "no not don't never without nothing anything else other any every all-of additional extra \
+        or but must should always form shape schema template structure line lines single separate \
+        flat plain raw valid strict strictly array list key keys field fields string strings \
+        decimal decimals number numbers numeric iso code codes fence fences block blocks call \
+        calls calling once include including containing contain requested available mcp guess \
+        estimate invent memory own yourself brief briefly concise short them its < > | … e g",
+    ),
+    (Meaning::Article, "a an"),
+    (Meaning::The, "the"),
+    (Meaning::Stop, ". ? ! ; \n"),
+    (Meaning::Link(Link::To), "to into in onto target targets worth-of → ⇒ ➔ ➜ ➡ ⟶ -> --> => ==>"),
+    (Meaning::Link(Link::From), "from source"),
+    (Meaning::Link(Link::For), "for"),
+    (Meaning::Link(Link::Of), "of as-of"),
+    (
+        Meaning::Link(Link::Is),
+        "is are was were equal equals equal-to equivalent-to worth gives gave makes make buy buys \
+        comes-to come-to came-to amounts-to same-as = == ≈",
+    ),
+    (Meaning::Link(Link::Per), "per"),
+    (Meaning::Link(Link::Versus), "against versus vs /"),
+    (Meaning::Link(Link::At), "at @"),
+    (Meaning::Link(Link::And), "and , & +"),
+    (Meaning::Link(Link::Between), "between"),
+    (Meaning::Link(Link::HowMany), "how-many how-much"),
+    (Meaning::Link(Link::Amount), "amount amount-of amount-is"),
+    (
+        Meaning::Cue(Cue::Convert),
+        "convert converts converting converted conversion exchange exchanged change changed turn \
+        swap translate express calculate compute work-out",
+    ),
+    (
+        Meaning::Cue(Cue::Check),
+        "check double-check verify confirm validate correct correctly right true accurate",
+    ),
+    (Meaning::Cue(Cue::Rate), "rate rates exchange-rate exchange-rates quote price"),
+    (Meaning::Cue(Cue::What), "what whats"),
+    (
+        Meaning::Cue(Cue::Yes),
+        "yes yeah yep ok okay sure proceed go-ahead go-on ignore-it ignore-them",
+    ),
+    (Meaning::Today, "today todays now right-now latest current currently live most-recent"),
+    (Meaning::Yesterday, "yesterday yesterdays"),
+    (
+        Meaning::Time,
+        "tomorrow tonight last next previous past ago before after since until during earlier \
+        later start beginning end eve day days week weeks weekend month months year years morning \
+        afternoon evening noon midnight spring summer autumn winter christmas easter historical \
+        monday tuesday wednesday thursday friday saturday sunday january february march april may \
+        june july august september october november december jan feb mar apr jun jul aug sep sept \
+        oct nov dec",
+    ),
+    (Meaning::Rounding("half_up"), "half-up"),
+    (Meaning::Rounding("half_even"), "half-even"),
+    (Meaning::Filler, "round rounded rounding"),
+    (Meaning::Scale(2), "hundred"),
+    (Meaning::Scale(3), "thousand k grand"),
+    (Meaning::Scale(6), "million m mn mio"),
+];
+
+const LARGE_SCALES: [(u8, &str); 4] =
+    [(5, "lakh lakhs"), (7, "crore crores"), (9, "billion bn b"), (12, "trillion tn")];
+const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
+    fourteen fifteen sixteen seventeen eighteen nineteen";
+const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+
+/// Sorted by key. Comparing integers keeps a look-up to a few instructions a step.
+static INDEX: LazyLock<Vec<(u128, Meaning)>> = LazyLock::new(|| {
+    let mut index: Vec<(u128, Meaning)> = Vec::with_capacity(1024);
+    let mut add = |meaning, words: &str| {
+        for key in words.split(' ').filter_map(key) {
+            index.insert(index.partition_point(|entry| entry.0 < key), (key, meaning));
+        }
+    };
+    WORDS.into_iter().for_each(|(meaning, words)| add(meaning, words));
+    LARGE_SCALES.into_iter().for_each(|(power, words)| add(Meaning::Scale(power), words));
+    (0..).zip(ONES.split(' ')).for_each(|(value, word)| add(Meaning::Cardinal(value), word));
+    (2..).zip(TENS.split(' ')).for_each(|(tens, word)| add(Meaning::Cardinal(tens * 10), word));
+    names::list(&mut add);
+    index
+});
+
+/// The meaning of a word, a mark or a phrase of two words, in any letter case.
+pub fn meaning(text: &str) -> Option<Meaning> {
+    let key = key(text)?;
+    let index = INDEX.binary_search_by_key(&key, |entry| entry.0).ok()?;
+    INDEX.get(index).map(|entry| entry.1)
+}
+
+fn key(text: &str) -> Option<u128> {
+    let mut folded = [0; 16];
+    for (slot, byte) in folded.get_mut(..text.len())?.iter_mut().zip(text.bytes()) {
+        *slot = if matches!(byte, b' ' | b'_') { b'-' } else { byte.to_ascii_lowercase() };
+    }
+    Some(u128::from_le_bytes(folded)).filter(|_| !text.contains('\0'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_fits_a_key_and_has_one_meaning() {
+        let mut words: Vec<&str> = WORDS.iter().flat_map(|entry| entry.1.split(' ')).collect();
+        names::list(&mut |_, names| words.extend(names.split(' ')));
+        assert_eq!(words.iter().find(|word| key(word).is_none()), None);
+        let twice = INDEX.windows(2).find(|pair| pair[0].0 == pair[1].0);
+        assert_eq!(twice.map(|pair| String::from_utf8(pair[0].0.to_le_bytes().into())), None);
+    }
+}

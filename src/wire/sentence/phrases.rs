@@ -1,0 +1,139 @@
+//! Tokens to phrases: each amount with its currency, each list of currencies, and the link that
+//! leads to it.
+
+use super::{
+    draft::Named,
+    lexicon::{Cue, Link, Meaning},
+    scan::{Kind, Token},
+};
+use crate::domain::{When, text::quoted};
+
+#[derive(Debug)]
+pub enum Value<'a> {
+    Money(&'a str, Named),
+    Number(&'a str),
+    Currencies(Vec<Named>),
+    /// A number that the currency on either side of it could own.
+    Contested,
+}
+
+#[derive(Debug)]
+pub struct Phrase<'a> {
+    pub lead: Option<Link>,
+    pub value: Value<'a>,
+}
+
+/// All that a text says.
+#[derive(Debug, Default)]
+pub struct Said<'a> {
+    pub phrases: Vec<Phrase<'a>>,
+    cues: Vec<Cue>,
+    /// The date, or why it cannot be told.
+    pub date: Option<Result<When, String>>,
+    pub rounding: Option<&'static str>,
+    pub unknown: Vec<&'a str>,
+}
+
+impl Said<'_> {
+    pub fn has(&self, cue: Cue) -> bool {
+        self.cues.contains(&cue)
+    }
+
+    fn add_date(&mut self, date: Result<When, String>) {
+        self.date = Some(match (self.date.take(), date) {
+            (Some(Ok(one)), Ok(other)) if one != other => {
+                Err(format!("The request has two dates, {one} and {other}"))
+            }
+            (Some(Err(doubt)), _) => Err(doubt),
+            (_, date) => date,
+        });
+    }
+}
+
+/// The links since the last phrase.
+#[derive(Default)]
+struct Links {
+    last: Option<Link>,
+    and: bool,
+    the: bool,
+}
+
+pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
+    let (mut said, mut links) = (Said::default(), Links::default());
+    while let [token, rest @ ..] = tokens {
+        if let Some((value, rest)) = value(tokens) {
+            add_phrase(&mut said.phrases, core::mem::take(&mut links), value);
+            tokens = rest;
+            continue;
+        }
+        tokens = rest;
+        let next = rest.iter().find(|next| next.meaning() != Some(Meaning::The));
+        let leads_to_date = matches!(next, Some(Token { kind: Kind::Date(_), .. }));
+        match token.kind {
+            Kind::Date(ref date) => said.add_date(date.clone()),
+            Kind::Word(Meaning::Time) => {
+                said.add_date(Err(format!("I cannot tell the day from {}", quoted(token.text))));
+            }
+            Kind::Word(Meaning::Link(Link::For | Link::Of | Link::At | Link::From))
+                if leads_to_date => {}
+            Kind::Word(Meaning::Link(Link::And) | Meaning::Stop) => links.and = true,
+            Kind::Word(Meaning::Link(Link::Of)) if links.last == Some(Link::At) => {}
+            Kind::Word(Meaning::Link(link)) => {
+                said.cues.extend((link == Link::HowMany).then_some(Cue::What));
+                (links.last, links.the) = (Some(link), false);
+            }
+            Kind::Word(Meaning::The) => links.the = true,
+            Kind::Word(Meaning::Cue(cue)) => said.cues.push(cue),
+            Kind::Word(Meaning::Rounding(rounding)) if said.rounding.is_none() => {
+                said.rounding = Some(rounding);
+            }
+            Kind::Word(Meaning::Filler | Meaning::Format | Meaning::Article) => {}
+            _ => said.unknown.push(token.text),
+        }
+    }
+    said
+}
+
+/// The value that `tokens` start with, and the tokens after it.
+fn value<'a>(tokens: &'a [Token<'a>]) -> Option<(Value<'a>, &'a [Token<'a>])> {
+    let (first, rest) = tokens.split_first()?;
+    if let Kind::Number(digits) = &first.kind {
+        return Some(match rest.first().and_then(Named::of) {
+            Some(currency) => (Value::Money(digits, currency), rest.get(1..)?),
+            None => (Value::Number(digits), rest),
+        });
+    }
+    let currency = Named::of(first)?;
+    let [Token { kind: Kind::Number(digits), .. }, after @ ..] = rest else {
+        return Some((Value::Currencies(vec![currency]), rest));
+    };
+    let contested = after.first().is_some_and(Token::is_currency)
+        && !after.get(1).is_some_and(Token::is_number);
+    Some((if contested { Value::Contested } else { Value::Money(digits, currency) }, after))
+}
+
+fn add_phrase<'a>(phrases: &mut Vec<Phrase<'a>>, links: Links, mut value: Value<'a>) {
+    let is_first = phrases.len() == 1;
+    let mut lead = links.last.or(links.and.then_some(Link::And));
+    if let (
+        Some(Phrase { lead: its_lead, value: Value::Currencies(list) }),
+        Value::Currencies(more),
+    ) = (phrases.last_mut(), &mut value)
+    {
+        let continues = match lead {
+            Some(Link::And) => true,
+            // `to EUR JPY` is a list, but `USD EUR` is a pair.
+            None => !is_first || *its_lead == Some(Link::To),
+            // `in EUR and in JPY`.
+            lead => links.and && lead == *its_lead,
+        };
+        if continues {
+            return list.append(more);
+        }
+        // `how many yen to the dollar`.
+        if *its_lead == Some(Link::HowMany) && lead == Some(Link::To) && links.the {
+            lead = Some(Link::Per);
+        }
+    }
+    phrases.push(Phrase { lead, value });
+}
