@@ -45,6 +45,9 @@ async function play(stage: Stage, testCase: Case, mode: Mode): Promise<Trial> {
   const fixing = testCase.expect.error ? undefined : await deployment.fixingFor(request.date);
   const chosen = asked.length > 0 && { peers: asked };
   const { reply, elapsed_ms } = await deployment.run({ ...request, mode, ...chosen });
+  if ("failure" in reply && reply.failure.kind === "authentication") {
+    throw new Error(`the deployment refuses runs: ${reply.failure.message} (see --key)`);
+  }
   const { tolerance } = deployment;
   const reasons = judge({ testCase, mode, asked, fixing, tolerance, scripted }, reply);
   if ("run" in reply) acquaintances.set(deployment, new Set([...met, mode, ...asked]));

@@ -29,11 +29,6 @@ export async function remoteStage(url: string, key?: string, only?: string): Pro
   const deployment = await connect(url, key);
   const names = deployment.peers.map((peer) => peer.name);
   const chosen = only === undefined ? names : readChoices("--peers", only, names);
-  // The key is checked before the request is, so an empty one tries the key and calls no peer.
-  const { reply } = await deployment.run({});
-  if ("failure" in reply && reply.failure.kind === "authentication") {
-    throw new Error(`${url} refuses runs: ${reply.failure.message} (see --key).`);
-  }
   const peers = deployment.peers.filter((peer) => chosen.includes(peer.name));
   const obstacle = "it needs scripted peers, which only a local evaluation has";
   return {

@@ -1,0 +1,96 @@
+// The files that the evaluation, the page and the benchmark write, and the statistics in them.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { readTrials, type Trial, writeTrials } from "../../bench/eval/records.ts";
+import { describe } from "../../bench/eval/statistics.ts";
+import { readResults, summarise } from "../../bench/eval/summary.ts";
+import { report } from "../../bench/load/report.ts";
+import { readBenchResults } from "../../bench/load/results.ts";
+import { ROOT } from "../../cli/paths.ts";
+
+const stored = (name: string) => readFileSync(join(ROOT, "tests/fixtures/results", name), "utf8");
+const upTo = (count: number) => Array.from({ length: count }, (_, index) => count - index);
+
+test("the median's interval has the ranks of the sign test's tables", () => {
+  const intervals = [5, 6, 10, 20, 100, 2000].map(
+    (count) => describe(upTo(count))?.median_interval,
+  );
+  assert.deepEqual(intervals, [null, [1, 6], [2, 9], [6, 15], [40, 61], [956, 1045]]);
+});
+
+test("no percentile comes from too small a sample", () => {
+  assert.equal(describe([]), null);
+  assert.deepEqual(
+    [1, 2, 5].map((count) => describe(upTo(count))?.median),
+    [null, 1.5, 3],
+  );
+  assert.deepEqual(
+    [19, 20, 100].map((count) => describe(upTo(count))?.p95),
+    [null, 19, 95],
+  );
+});
+
+test("failures, first calls and skipped trials are counted, and never timed", () => {
+  const [model] = readTrials(stored("evaluation-v1.jsonl"));
+  const trial = (elapsed_ms: number, change: Partial<Trial> = {}): Trial => ({
+    ...model!,
+    phase: "warm",
+    peers: [{ peer: "agent", latency_ms: elapsed_ms - 1, answers: [] }],
+    elapsed_ms,
+    ...change,
+  });
+  const failure = { kind: "timeout", message: "" } as const;
+  const { targets, peers } = summarise([
+    trial(500, { phase: "first" }),
+    trial(2),
+    trial(4, { outcome: "failed" }),
+    trial(9000, { outcome: "failed", failure, peers: [] }),
+    trial(9000, { peers: [{ peer: "agent", latency_ms: 8999, answers: [], failure }] }),
+    trial(7, { outcome: "skipped", peers: [] }),
+  ]);
+  const { latency_ms, first_ms, failures, success_rate, answer_rate, skipped } = targets[0]!;
+  assert.deepEqual(
+    [latency_ms?.count, latency_ms?.median, first_ms, failures, success_rate, answer_rate, skipped],
+    [2, 3, 500, { timeout: 2 }, 0.6, 0.6, 1],
+  );
+  assert.deepEqual([peers[0]!.latency_ms?.median, peers[0]!.failures], [2, { timeout: 1 }]);
+});
+
+test("records and a summary of format 1 still open", () => {
+  const { trials, summary } = readResults(stored("evaluation-v1.jsonl"));
+  assert.equal(writeTrials(trials), stored("evaluation-v1.jsonl"));
+  assert.deepEqual(readResults(stored("evaluation-v1.summary.json")).summary, summary);
+});
+
+test("a file that cannot be opened says where and why", () => {
+  const [line] = stored("evaluation-v1.jsonl").split("\n");
+  const changed = (change: object) =>
+    `${line}\n${JSON.stringify({ ...JSON.parse(line!), ...change })}`;
+  const refusals: [string, RegExp][] = [
+    ["", /no records/],
+    ["amount,currency\n1,USD", /Line 1: it is not JSON/],
+    ['{"hello":1}', /not an fxwitness result/],
+    [changed({ v: 2 }), /Line 2: it is in format 2, and this release reads format 1/],
+    [changed({ elapsed_ms: "3" }), /Line 2: "elapsed_ms" must be a number/],
+    [changed({ peers: [{ answers: [] }] }), /Line 2: "peers\[0\].peer" is missing/],
+    ['{"v":1,"targets":[]}', /The summary cannot be read: "passed" is missing/],
+  ];
+  for (const [content, reason] of refusals) assert.throws(() => readResults(content), reason);
+});
+
+test("benchmark results of format 1 still open, and a bar holds only if measured and met", () => {
+  const table = report(readBenchResults(stored("bench-v1.json"))).replace(/ +/g, " ");
+  for (const row of [
+    "| A2A convert against the empty Worker | 0.8× (0.5 to 0.9) | at least 0.6× | yes |",
+    "| A2A convert against the fastest vendor agent | 10× (10 to 22.5) | at least 15× | **no** |",
+    "| Cost of a row, 50,000 against 5,000 | 1.5× | at most 1.2× | **no** |",
+    "| Start-up over the empty Worker's, against the SDK's | 0.25× | at most 0.5× | yes |",
+    "| Wasm memory after the soak | – | at most 16 MB | not measured |",
+    "| The cron, fetching and storing a week | 12 | **no** |",
+  ]) {
+    assert.ok(table.includes(row), `${row}\nis not in\n${table}`);
+  }
+});
