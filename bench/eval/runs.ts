@@ -32,6 +32,9 @@ export interface Run {
   results: RunResult[];
 }
 
+/** The Worker's clock stands still while it computes, so the time that it gives this peer is void. */
+const OWN_TOOL = "self";
+
 function answerOf(target_currency: string, quote: PeerQuote): Answer {
   const { converted_amount, rate, verification: check } = quote;
   return {
@@ -48,7 +51,8 @@ export function peerCalls(run: Run): PeerCall[] {
   for (const { target_currency, quotes } of run.results) {
     for (const quote of quotes) {
       const { peer, latency_ms } = quote;
-      const call = calls.get(peer) ?? { peer, latency_ms, answers: [] };
+      const call: PeerCall = calls.get(peer) ?? { peer, answers: [] };
+      if (peer !== OWN_TOOL) call.latency_ms = latency_ms;
       call.answers.push(answerOf(target_currency, quote));
       calls.set(peer, call);
     }
