@@ -6,7 +6,7 @@
 mod caller;
 mod ledger;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::{
@@ -15,7 +15,6 @@ use crate::{
         calendar::working_day_after,
         decimal::Rounding,
         history::neighbourhood,
-        receipt::{self, Jwk, PublicKey},
         when::{IsoDate, parse_instant},
     },
     wire::{
@@ -51,7 +50,6 @@ impl Verifier {
     /// A verifier that holds the bundle's last fixings. `now` is in RFC 3339.
     #[wasm_bindgen(constructor)]
     pub fn new(now: &str, tolerance: Option<String>) -> Result<Self> {
-        console_error_panic_hook::set_once();
         let tolerance = tolerance.as_deref().map_or(Ok(Tolerance::DEFAULT), Tolerance::parse)?;
         Ok(Self { history: history::seed(), horizon: horizon_at(now)?, tolerance })
     }
@@ -125,17 +123,6 @@ impl Verifier {
         let days = self.history.between(&neighbourhood(centre)).iter().map(|fixing| fixing.date());
         days.filter(|&day| is_near(day)).filter_map(quote).collect()
     }
-}
-
-/// The payload of `receipt`, if a key in `jwks` signed it.
-#[wasm_bindgen]
-pub fn open_receipt(receipt: &str, jwks: &str) -> Result<String> {
-    #[derive(Deserialize)]
-    struct KeySet {
-        keys: Vec<Jwk>,
-    }
-    let KeySet { keys } = json::object(jwks)?;
-    receipt::open(receipt, &keys.iter().filter_map(PublicKey::from_jwk).collect::<Vec<_>>())
 }
 
 fn read_claim(claim: &str) -> Result<Claim> {

@@ -1,6 +1,6 @@
 // Builds the page into www/dist: index.html, hashed bundles under assets/, the ECB history, and
 // `_headers`. Every path in the result is relative, so any static host can serve it from any folder.
-import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
@@ -43,7 +43,9 @@ async function licences(inputs: string[]): Promise<string> {
     (input) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? [],
   );
   const notices = [...new Set(names)].sort().map(async (name) => {
-    const notice = await readFile(join(www, "../node_modules", name, "LICENSE"), "utf8");
+    const folder = join(www, "../node_modules", name);
+    const file = (await readdir(folder)).find((each) => each.startsWith("LICENSE")) ?? "LICENSE";
+    const notice = await readFile(join(folder, file), "utf8");
     return `${name}\n\n${notice}`;
   });
   return (await Promise.all(notices)).join("\n\n");

@@ -4,11 +4,11 @@ use wasm_bindgen::prelude::*;
 
 use super::Verifier;
 use crate::{
-    domain::{Error, Result, Verdict},
+    domain::{Currency, Error, Result, Verdict, numeral::Notation},
     wire::{
         audit::{Audit, Format, Options, Report},
+        dates::Order,
         json,
-        query::Query,
     },
 };
 
@@ -22,10 +22,24 @@ pub struct Ledger {
 
 #[wasm_bindgen]
 impl Ledger {
-    /// Finds the rows of `file`. `options` is a query string, as `/api/audit` takes it.
+    /// Finds the rows of `file`. The other arguments say what it may leave unsaid.
     #[wasm_bindgen(constructor)]
-    pub fn new(verifier: &Verifier, file: Vec<u8>, options: &str) -> Result<Self> {
-        let options = Options::from_query(&Query::parse(options))?;
+    pub fn new(
+        verifier: &Verifier,
+        file: Vec<u8>,
+        date_order: Option<String>,
+        decimal_comma: Option<bool>,
+        source: Option<String>,
+        target: Option<String>,
+    ) -> Result<Self> {
+        let notation = |comma| if comma { Notation::DecimalComma } else { Notation::DecimalPoint };
+        let options = Options {
+            date_order: date_order.as_deref().map(Order::parse).transpose()?,
+            notation: decimal_comma.map(notation),
+            source: source.as_deref().map(Currency::parse).transpose()?,
+            target: target.as_deref().map(Currency::parse).transpose()?,
+            ..Options::default()
+        };
         let audit = Audit::open(file, &options, verifier.horizon, verifier.tolerance)?;
         let mut sheet = Vec::new();
         let report = Report::start(&audit, Format::Csv, &mut sheet)?;

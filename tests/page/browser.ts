@@ -10,7 +10,7 @@ import axe from "axe-core";
 import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);

@@ -13,6 +13,14 @@ const BURST_MS = 25;
 /** Past the audit's own limit, which it then reports, but short of filling the tab's memory. */
 const MAX_BYTES_READ = 16 << 20;
 
+/** Named as `/api/audit` names them. */
+export interface AuditOptions {
+  date_order?: string;
+  decimal_mark?: string;
+  source_currency?: string;
+  target_currency?: string;
+}
+
 export type AuditRow = { row: number } & (Verification | { error: Failure });
 
 export interface Audit {
@@ -26,13 +34,17 @@ export interface Audit {
 export async function audit(
   verifier: Verifier,
   file: File,
-  options: URLSearchParams,
+  options: AuditOptions,
   signal: AbortSignal,
   onProgress: (done: number, total: number, text: string) => void,
 ): Promise<Audit> {
   const bytes = new Uint8Array(await file.slice(0, MAX_BYTES_READ).arrayBuffer());
   await verifier.refresh();
-  const ledger = guarded(() => new Ledger(verifier.engine, bytes, options.toString()));
+  const { date_order, decimal_mark, source_currency, target_currency } = options;
+  const comma = decimal_mark === undefined ? undefined : decimal_mark === "comma";
+  const ledger = guarded(
+    () => new Ledger(verifier.engine, bytes, date_order, comma, source_currency, target_currency),
+  );
   try {
     const total = ledger.row_count();
     const report = (done: number) =>

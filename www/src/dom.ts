@@ -43,6 +43,12 @@ export function field(form: HTMLFormElement, name: string): HTMLInputElement {
   return form.elements.namedItem(name) as HTMLInputElement;
 }
 
+/** The fields that are not blank, by name. */
+export function filledIn(form: HTMLFormElement): Record<string, string> {
+  const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+  return Object.fromEntries(values.filter(([, value]) => value));
+}
+
 export function onSubmit(form: HTMLFormElement, handle: () => unknown): void {
   form.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -3,7 +3,7 @@
 
 import type { Answer, ConvertRequest } from "../../bench/eval/records.ts";
 import type { Quote } from "../../bench/eval/runs.ts";
-import { Verifier as Engine, open_receipt } from "../wasm/fxwitness.js";
+import { Verifier as Engine } from "../wasm/fxwitness.js";
 import { Fault } from "./failure.ts";
 import { send } from "./http.ts";
 import type { Verdict } from "./verify/verdicts.ts";
@@ -39,15 +39,6 @@ export interface Examination {
   claimed: string;
   /** The same conversion at each nearby fixing, oldest first. */
   nearby: Quote[];
-}
-
-export interface Receipt {
-  iss: string;
-  iat: number;
-  claim: Claim;
-  verdict: Verdict;
-  finding: string;
-  date: string;
 }
 
 /** What `confirmed` asks, less a fresh reference: with a stale one, no verdict is `confirmed`. */
@@ -142,10 +133,5 @@ export class Verifier {
     await this.refresh();
     await this.loadYears(guarded(() => this.engine.missing_years(json)));
     return decoded(() => this.engine.examine(json));
-  }
-
-  openReceipt(receipt: string, jwks: string): Receipt {
-    // Mail and terminals wrap long lines.
-    return decoded(() => open_receipt(receipt.replace(/[\s"]/g, ""), jwks));
   }
 }

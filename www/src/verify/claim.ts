@@ -1,5 +1,5 @@
 import type { Session } from "../connection.ts";
-import { byId, type Child, field, fill, h, onSubmit } from "../dom.ts";
+import { byId, type Child, field, fill, filledIn, h, onSubmit } from "../dom.ts";
 import { Fault } from "../failure.ts";
 import { capitalised, words } from "../format.ts";
 import type { Claim, Examination } from "../verifier.ts";
@@ -17,8 +17,7 @@ let session: Session | undefined;
 
 /** Blank fields are left out, so that the verifier applies its defaults or names what is missing. */
 export function typedClaim(): Claim {
-  const filled = inputs.filter((input) => input.value.trim() !== "");
-  return Object.fromEntries(filled.map((input) => [input.name, input.value]));
+  return filledIn(form);
 }
 
 function report(examination: Examination): Child[] {

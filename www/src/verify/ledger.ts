@@ -2,7 +2,7 @@
 
 import { type Audit, type AuditRow, audit } from "../audit.ts";
 import type { Session } from "../connection.ts";
-import { byId, type Child, download, fill, h, onFile } from "../dom.ts";
+import { byId, type Child, download, fill, filledIn, h, onFile } from "../dom.ts";
 import { capitalised, count, words } from "../format.ts";
 import {
   badge,
@@ -77,11 +77,6 @@ function report(name: string, done: Audit): Child[] {
   ];
 }
 
-function options(): URLSearchParams {
-  const given = [...new FormData(optionsForm)].filter(([, value]) => value !== "");
-  return new URLSearchParams(given as string[][]);
-}
-
 async function check(file: File): Promise<void> {
   if (!session) return;
   latest = file;
@@ -94,7 +89,7 @@ async function check(file: File): Promise<void> {
   fill(result);
   downloadButton.hidden = true;
   try {
-    const done = await audit(session.verifier, file, options(), job, progress.update);
+    const done = await audit(session.verifier, file, filledIn(optionsForm), job, progress.update);
     sheet = new File([done.sheet], `${file.name.replace(/\.\w+$/, "")}-audited.csv`);
     fill(result, ...report(file.name, done));
     downloadButton.hidden = false;

@@ -1,15 +1,17 @@
 // A receipt is checked against the connected Worker's keys. Its own `iss` is never fetched: whoever
 // forged a receipt would name a host that vouches for it.
 
+import type { JSONWebKeySet } from "jose";
 import type { Session } from "../connection.ts";
 import { byId, type Child, field, fill, onSubmit } from "../dom.ts";
 import { Fault } from "../failure.ts";
 import { words } from "../format.ts";
-import type { Receipt, Verification } from "../verifier.ts";
+import type { Verification } from "../verifier.ts";
 import { badge, disclosure, errorNotice, facts, latestOnly, notice, source } from "../widgets.ts";
-import { type EdgeWorker, fetchJson, fetchText } from "../worker.ts";
+import { type EdgeWorker, fetchJson } from "../worker.ts";
 import { typedClaim } from "./claim.ts";
 import { EXAMPLES } from "./examples.ts";
+import { openReceipt, type Receipt } from "./signature.ts";
 import { banner, TONES } from "./verdicts.ts";
 
 const form = byId<HTMLFormElement>("receipt-form");
@@ -35,10 +37,12 @@ async function recheck({ verifier }: Session, receipt: Receipt): Promise<HTMLEle
 }
 
 async function report(current: Session, signal: AbortSignal): Promise<Child[]> {
-  const keys = await fetchText(connectedWorker(), "/.well-known/jwks.json", { signal });
+  const keys = await fetchJson<JSONWebKeySet>(connectedWorker(), "/.well-known/jwks.json", {
+    signal,
+  });
   let receipt: Receipt;
   try {
-    receipt = current.verifier.openReceipt(field(form, "receipt").value, keys);
+    receipt = await openReceipt(field(form, "receipt").value, keys);
   } catch (error) {
     if (!(error instanceof Fault && error.kind === "authentication")) throw error;
     return [banner("bad", "Not genuine"), errorNotice("Do not rely on this receipt", error)];

@@ -1,0 +1,51 @@
+// Receipts are opened with the browser's own Ed25519, as any third party would open them. The
+// crate's would add 18 KB to the Wasm.
+
+import { compactVerify, createLocalJWKSet, errors, type JSONWebKeySet } from "jose";
+import { Fault } from "../failure.ts";
+import type { Claim } from "../verifier.ts";
+import type { Verdict } from "./verdicts.ts";
+
+const FORMAT_VERSION = 1;
+
+export interface Receipt {
+  v: number;
+  iss: string;
+  iat: number;
+  claim: Claim;
+  verdict: Verdict;
+  finding: string;
+  date: string;
+}
+
+/** `authentication` means that the receipt is not genuine. Any other kind leaves that open. */
+function faultOf(error: unknown): Fault {
+  if (error instanceof errors.JWSSignatureVerificationFailed) {
+    return new Fault("authentication", "The signature does not match: the receipt was altered.");
+  }
+  if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JOSEAlgNotAllowed) {
+    return new Fault("authentication", "None of this Worker’s keys signed it.");
+  }
+  if (error instanceof errors.JWSInvalid) {
+    return new Fault(
+      "validation",
+      "This is not a receipt: it has three base64url parts, joined by dots.",
+    );
+  }
+  const need = "Checking a signature needs a browser with Ed25519, on https or localhost";
+  return new Fault("provider", `${need}. ${error}`);
+}
+
+export async function openReceipt(pasted: string, keys: JSONWebKeySet): Promise<Receipt> {
+  // Mail and terminals wrap long lines, and JSON leaves its quotation marks on.
+  const token = pasted.replace(/[\s"]/g, "");
+  const options = { algorithms: ["EdDSA"] };
+  const { payload } = await compactVerify(token, createLocalJWKSet(keys), options).catch(
+    (error) => {
+      throw faultOf(error);
+    },
+  );
+  const receipt: Receipt = JSON.parse(new TextDecoder().decode(payload));
+  if (receipt.v === FORMAT_VERSION) return receipt;
+  throw new Fault("validation", `It is signed, but this page reads only format ${FORMAT_VERSION}.`);
+}
