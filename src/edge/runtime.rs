@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use js_sys::{Function, Promise};
 use time::UtcDateTime;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::console;
 
 use crate::ports::{Clock, Entropy, Lifetime, Log};
@@ -14,6 +15,30 @@ use crate::ports::{Clock, Entropy, Lifetime, Log};
 extern "C" {
     #[wasm_bindgen(js_name = waitUntil)]
     fn wait_until(promise: &Promise);
+}
+
+// `worker::Delay` takes a timer's handle for a number. It is an object, as in Node, and a debug
+// build throws at that.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: &Function, milliseconds: i32) -> JsValue;
+    #[wasm_bindgen(js_name = clearTimeout)]
+    fn clear_timeout(handle: &JsValue);
+}
+
+/// Stops the timer if the sleep is dropped, as a deadline's usually is.
+struct Timer {
+    handle: JsValue,
+    ring: Function,
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        clear_timeout(&self.handle);
+        // A `JsFuture` frees its callbacks only once its promise settles.
+        let _ = self.ring.call0(&JsValue::UNDEFINED);
+    }
 }
 
 pub struct Runtime;
@@ -26,7 +51,12 @@ impl Clock for Runtime {
     }
 
     async fn sleep(&self, duration: Duration) {
-        worker::Delay::from(duration).await;
+        let milliseconds = duration.as_millis().try_into().unwrap_or(i32::MAX);
+        let mut _timer = None;
+        let rung = Promise::new(&mut |ring, _| {
+            _timer = Some(Timer { handle: set_timeout(&ring, milliseconds), ring });
+        });
+        let _ = JsFuture::from(rung).await;
     }
 }
 

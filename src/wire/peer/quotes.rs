@@ -20,6 +20,7 @@ const FIGURE_CHARS: usize = 80;
 /// What a peer said.
 #[derive(Debug, Default)]
 pub struct Words {
+    /// Its text parts, joined.
     pub text: String,
     /// Structured content, as JSON. Its numbers may have been doubles, so the text comes first.
     pub data: String,
@@ -55,6 +56,7 @@ struct Stated {
 }
 
 impl Words {
+    /// Whether it said nothing.
     pub fn is_empty(&self) -> bool {
         self.prose().is_empty()
     }
@@ -66,10 +68,12 @@ impl Words {
 }
 
 impl Tally {
+    /// One with no quotes yet.
     pub fn new(conversion: Conversion) -> Self {
         Self { conversion, quotes: Vec::new(), objection: None }
     }
 
+    /// What was asked.
     pub fn conversion(&self) -> &Conversion {
         &self.conversion
     }
