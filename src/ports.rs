@@ -22,6 +22,8 @@ pub struct Ports {
     pub store: Rc<dyn Store>,
     /// The A2A tasks.
     pub tasks: Rc<dyn Tasks>,
+    /// The data centre's cache.
+    pub cache: Rc<dyn Cache>,
     /// The static files.
     pub assets: Rc<dyn Assets>,
     /// Real time.
@@ -145,6 +147,15 @@ pub trait TaskTable {
     fn delete_until(&self, updated_ms: i64) -> Result<Option<i64>>;
     /// Has the shard swept at this time, in place of any set before.
     fn set_alarm(&self, at_ms: i64) -> Result<()>;
+}
+
+/// Bytes by key, near this isolate. It may forget anything at any time, so it never fails.
+#[async_trait(?Send)]
+pub trait Cache {
+    /// The value, if it still has it.
+    async fn get(&self, key: &str) -> Option<Vec<u8>>;
+    /// Offers a value, to be kept for `lifetime` at most.
+    async fn put(&self, key: &str, value: Vec<u8>, lifetime: Duration);
 }
 
 /// The files deployed with the Worker.

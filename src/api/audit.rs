@@ -1,7 +1,5 @@
 //! `POST /api/audit`.
 
-use futures_util::{StreamExt, stream};
-
 use super::http::{Body, JSON, Request, Response};
 use crate::{
     domain::{Result, limits},
@@ -13,13 +11,7 @@ use crate::{
 
 pub async fn serve(request: Request<'_>) -> Result<Response> {
     let options = Options::from_query(&request.query())?;
-    let mut pieces = request.caller.audit(file(request), &options).await?;
-    let first = pieces.next().unwrap_or_default();
-    let body = if pieces.is_finished() {
-        Body::Bytes(first)
-    } else {
-        Body::Stream(stream::iter(core::iter::once(first).chain(pieces)).boxed_local())
-    };
+    let body = Body::from_pieces(request.caller.audit(file(request), &options).await?);
     Ok(match options.format {
         Format::Json => Response::new(JSON, body),
         Format::Csv => Response::new("text/csv; charset=utf-8", body)

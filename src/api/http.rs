@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use futures_util::stream::LocalBoxStream;
+use futures_util::stream::{self, LocalBoxStream, StreamExt};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -72,6 +72,19 @@ pub enum Body {
     Bytes(Vec<u8>),
     /// Piece by piece, as it is made.
     Stream(LocalBoxStream<'static, Vec<u8>>),
+}
+
+impl Body {
+    /// Streams `pieces`, making each as it is asked for. A lone piece goes out all at once.
+    pub fn from_pieces(mut pieces: impl Iterator<Item = Vec<u8>> + 'static) -> Self {
+        let first = pieces.next().unwrap_or_default();
+        match pieces.next() {
+            Some(second) => {
+                Self::Stream(stream::iter([first, second].into_iter().chain(pieces)).boxed_local())
+            }
+            None => Self::Bytes(first),
+        }
+    }
 }
 
 /// An answer to a request.

@@ -3,6 +3,7 @@
 mod a2a;
 mod audit;
 mod cors;
+mod frankfurter;
 pub mod http;
 mod mcp;
 mod peers;
@@ -59,6 +60,8 @@ async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
         Route::PeerCard(name) => Box::pin(peers::card(request, name)).await,
         Route::A2a => a2a::serve(request).await,
         Route::Card => a2a::card(request),
+        Route::V1(path) => Box::pin(frankfurter::v1(request, path)).await,
+        Route::V2(path) => Box::pin(frankfurter::v2(request, path)).await,
         Route::Mcp => mcp::serve(request).await,
         Route::Unknown => Err(Error::not_found("there is no such route: /openapi.json lists them")),
     }

@@ -1,7 +1,7 @@
 //! The routes: which there are, which methods each takes, and who gets in.
 
 use super::{
-    a2a,
+    a2a, frankfurter,
     http::{Request, Response},
     mcp,
 };
@@ -24,6 +24,9 @@ pub enum Route<'a> {
     Peers,
     Peer(&'a str),
     PeerCard(&'a str),
+    /// Frankfurter's routes, each with the rest of its path.
+    V1(&'a str),
+    V2(&'a str),
     Mcp,
     A2a,
     Card,
@@ -39,6 +42,12 @@ const READ_OR_WRITE: &str = "GET, HEAD, POST";
 impl<'a> Route<'a> {
     pub fn of(request: Request<'a>) -> Self {
         let path = request.caller.url.path;
+        match path.split_at_checked(3).filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))
+        {
+            Some(("/v1", rest)) => return Self::V1(rest),
+            Some(("/v2", rest)) => return Self::V2(rest),
+            _ => {}
+        }
         match path.strip_suffix('/').unwrap_or(path) {
             "" if request.method == "POST" => Self::A2a,
             "/a2a" => Self::A2a,
@@ -101,6 +110,7 @@ impl<'a> Route<'a> {
     pub fn refuse(self, error: &Error) -> Response {
         let response = match self {
             Self::A2a => a2a::refusal(error),
+            Self::V1(_) | Self::V2(_) => frankfurter::refusal(error),
             Self::Mcp => mcp::refusal(error),
             _ => Response::error(error),
         };

@@ -60,6 +60,14 @@ impl Fixing {
         core::iter::once((Currency::EUR, Decimal::ONE)).chain(self.legs.iter().copied())
     }
 
+    /// Every leg in alphabetical order, the euro's among them.
+    pub fn alphabetical(&self) -> impl Iterator<Item = (Currency, Decimal)> {
+        let (before, after) =
+            self.legs.split_at(self.legs.partition_point(|&(code, _)| code < Currency::EUR));
+        let euro = core::iter::once((Currency::EUR, Decimal::ONE));
+        before.iter().copied().chain(euro).chain(after.iter().copied())
+    }
+
     fn position(&self, currency: Currency) -> Result<usize, usize> {
         self.legs.binary_search_by_key(&currency, |&(code, _)| code)
     }

@@ -17,6 +17,7 @@ pub mod quote;
 pub mod receipt;
 pub mod run;
 pub mod secrets;
+pub mod selection;
 pub mod series;
 pub mod text;
 pub mod verify;

@@ -1,6 +1,7 @@
 //! The Worker on workerd: its entry points, and the ports on Cloudflare's bindings.
 
 mod bindings;
+mod cache;
 mod exchange;
 mod fetch;
 mod rsa;
@@ -41,6 +42,7 @@ fn ports(env: &Env) -> Ports {
         http: Rc::new(Fetcher),
         store: bindings.clone(),
         tasks: bindings.clone(),
+        cache: Rc::new(cache::DataCentre),
         assets: bindings.clone(),
         limiter: bindings.clone(),
         variables: bindings,

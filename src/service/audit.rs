@@ -53,13 +53,6 @@ impl Caller<'_> {
     }
 }
 
-impl Pieces {
-    /// Whether the last piece has been given.
-    pub fn is_finished(&self) -> bool {
-        self.pending.is_none()
-    }
-}
-
 impl Iterator for Pieces {
     type Item = Vec<u8>;
 

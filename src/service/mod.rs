@@ -2,10 +2,12 @@
 
 pub mod access;
 pub mod audit;
+pub mod frankfurter;
 pub mod health;
 mod operations;
 pub mod peers;
 pub mod rates;
+pub mod relay;
 pub mod run;
 pub mod settings;
 pub mod tasks;
@@ -32,6 +34,8 @@ pub struct App {
     pub rates: Rates,
     /// When this isolate first served its agent card.
     pub card_made: OnceCell<UtcDateTime>,
+    /// The answers of `/v2` in memory.
+    pub relay: relay::RelayState,
     /// The peers' cards, sessions and tokens.
     acquaintances: Acquaintances,
 }
@@ -43,6 +47,7 @@ impl App {
             settings: Settings::read(&*ports.variables),
             rates: Rates::default(),
             card_made: OnceCell::new(),
+            relay: relay::RelayState::default(),
             acquaintances: Acquaintances::default(),
             ports,
         };

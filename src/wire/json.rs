@@ -26,22 +26,30 @@ pub fn check_nesting(text: &str) -> Result<()> {
     if text.bytes().filter(|&byte| opens(byte)).count() <= limits::NESTING {
         return Ok(());
     }
+    if depths(text).any(|(_, depth)| depth > limits::NESTING) {
+        let limit = limits::NESTING;
+        return Err(Error::invalid(format!("JSON may nest {limit} levels deep at most")));
+    }
+    Ok(())
+}
+
+/// The position of each bracket outside a string, and how many are open after it.
+pub fn depths(text: &str) -> impl Iterator<Item = (usize, usize)> {
     let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    for byte in text.bytes() {
+    text.bytes().enumerate().filter_map(move |(position, byte)| {
         match byte {
             _ if escaped => escaped = false,
             b'\\' if in_string => escaped = true,
             b'"' => in_string = !in_string,
-            _ if in_string => {}
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            _ => depth += usize::from(opens(byte)),
+            b'{' | b'[' | b'}' | b']' if !in_string => {
+                let opens = matches!(byte, b'{' | b'[');
+                depth = if opens { depth + 1 } else { depth.saturating_sub(1) };
+                return Some((position, depth));
+            }
+            _ => {}
         }
-        if depth > limits::NESTING {
-            let limit = limits::NESTING;
-            return Err(Error::invalid(format!("JSON may nest {limit} levels deep at most")));
-        }
-    }
-    Ok(())
+        None
+    })
 }
 
 /// `value` as JSON text.

@@ -4,6 +4,7 @@ pub mod a2a;
 pub mod audit;
 pub mod dates;
 pub mod field;
+pub mod frankfurter;
 pub mod history;
 pub mod json;
 pub mod jsonrpc;

@@ -21,11 +21,11 @@ pub fn rates_url(root: &str, days: &RangeInclusive<Date>) -> String {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Row<'a> {
-    date: Field<'a>,
-    base: Field<'a>,
-    quote: Field<'a>,
-    rate: Field<'a>,
+pub(super) struct Row<'a> {
+    pub date: Field<'a>,
+    pub base: Field<'a>,
+    pub quote: Field<'a>,
+    pub rate: Field<'a>,
 }
 
 impl Row<'_> {

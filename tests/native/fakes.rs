@@ -50,6 +50,7 @@ pub struct World {
     pub kv_fails: Cell<bool>,
     pub kv_delay: Cell<Duration>,
     pub tasks: TaskStore,
+    pub cache: RefCell<HashMap<String, Vec<u8>>>,
     pub asset_reads: Cell<usize>,
     /// How many more uses the rate limit allows.
     pub allowance: Cell<usize>,
@@ -77,6 +78,7 @@ impl World {
             kv_fails: Cell::default(),
             kv_delay: Cell::default(),
             tasks: TaskStore::default(),
+            cache: RefCell::default(),
             asset_reads: Cell::default(),
             allowance: Cell::new(usize::MAX),
             logs: RefCell::default(),
@@ -88,6 +90,7 @@ impl World {
             http: self.clone(),
             store: self.clone(),
             tasks: Rc::new(Shards(self.clone())),
+            cache: self.clone(),
             assets: self.clone(),
             clock: self.clone(),
             entropy: self.clone(),
@@ -204,6 +207,17 @@ impl Store for World {
         self.use_kv(&self.kv_writes).await?;
         self.kv.borrow_mut().insert(key.into(), value.into());
         Ok(())
+    }
+}
+
+#[async_trait(?Send)]
+impl Cache for World {
+    async fn get(&self, key: &str) -> Option<Vec<u8>> {
+        self.cache.borrow().get(key).cloned()
+    }
+
+    async fn put(&self, key: &str, value: Vec<u8>, _lifetime: Duration) {
+        self.cache.borrow_mut().insert(key.into(), value);
     }
 }
 

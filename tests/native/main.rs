@@ -2,10 +2,14 @@
 
 mod accuracy;
 mod arithmetic;
+mod audit;
 mod bundle;
+mod dates;
 mod documents;
 mod fake_tasks;
 mod fakes;
+mod frankfurter_v1;
+mod frankfurter_v2;
 mod layers;
 mod mcp;
 mod rates;

@@ -22,13 +22,13 @@ const MINUTE: Duration = Duration::from_secs(60);
 
 /// A Frankfurter whose fixings after the bundle a test publishes.
 #[derive(Default)]
-struct Upstream {
+pub struct Upstream {
     days: RefCell<BTreeMap<Date, BTreeMap<String, String>>>,
 }
 
 impl Upstream {
     /// Publishes the bundle's last rates again for `day`, with `changes`. An empty one is left out.
-    fn publish(&self, day: Date, changes: &[(&str, &str)]) {
+    pub fn publish(&self, day: Date, changes: &[(&str, &str)]) {
         let seed = history::seed();
         let legs = seed.up_to(Date::MAX).last().unwrap().published().iter();
         let mut rates: BTreeMap<_, _> =
@@ -54,16 +54,16 @@ impl Upstream {
 }
 
 /// The `n`th fixing after the bundle's last, which is the 0th.
-fn day(n: usize) -> Date {
+pub fn day(n: usize) -> Date {
     (0..n).fold(history::seed().bundled_until(), |day, _| working_day_after(day))
 }
 
-fn set_clock(world: &World, instant: UtcDateTime) {
+pub fn set_clock(world: &World, instant: UtcDateTime) {
     world.set_time(&fxwitness::domain::when::IsoInstant(instant).to_string());
 }
 
 /// A world three hours after the `n`th fixing past the bundle should have come out.
-fn world_on(n: usize) -> (Rc<World>, Rc<Upstream>) {
+pub fn world_on(n: usize) -> (Rc<World>, Rc<Upstream>) {
     let (world, upstream) =
         (World::new(&[("FRANKFURTER_URL", "https://upstream.test")]), Rc::new(Upstream::default()));
     set_clock(&world, published_at(day(n)) + 180 * MINUTE);

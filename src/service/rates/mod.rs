@@ -28,11 +28,11 @@ use crate::{
 };
 
 /// How long a request may spend on KV and the upstream, so that it is answered within 3 seconds.
-const REQUEST_BUDGET: Duration = Duration::from_millis(2_700);
+pub(super) const REQUEST_BUDGET: Duration = Duration::from_millis(2_700);
 /// Nobody waits for the cron, so it can bear a slow upstream.
 const CRON_BUDGET: Duration = Duration::from_secs(25);
 /// How often a request looks whether another's fetch has finished.
-const POLL_INTERVAL: Duration = Duration::from_millis(10);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// The fixings that a request needs.
 #[derive(Clone)]

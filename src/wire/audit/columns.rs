@@ -267,7 +267,8 @@ fn meaning(name: &str) -> Option<(Column, Sureness)> {
         Some((column, sureness))
     });
     let dated = name.starts_with("date") || name.ends_with("date") || name.ends_with("datum");
-    let unrelated = ["due", "update", "mandate", "candidate", "birth"];
+    // The last two are of our own sheet, which may be audited again.
+    let unrelated = ["due", "update", "mandate", "candidate", "birth", "reference", "matched"];
     let is_date = dated && !unrelated.iter().any(|word| name.contains(word));
     listed.or(is_date.then_some((Column::Date, Sureness::Loose)))
 }

@@ -95,8 +95,8 @@ impl Ledger {
     /// Tells the format from the text, since a file's name and media type are often wrong.
     pub fn read(text: String, options: &Options) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
-        let start = unfenced(body).trim_start();
-        if start.is_empty() {
+        let start = objects::past_comments(unfenced(body));
+        if body.trim().is_empty() {
             return Err(Error::invalid(
                 "the file is empty: send CSV, TSV, JSON Lines or a JSON array",
             ));

@@ -26,7 +26,7 @@ pub use self::{
 };
 use crate::domain::{
     Claim, Error, History, Horizon, Result, Tolerance, Verdict, Verification,
-    history::neighbourhood,
+    calendar::FIRST_FIXING, history::neighbourhood,
 };
 
 /// Makes the receipt of a row that asks for one, or says why it cannot.
@@ -101,19 +101,27 @@ impl Audit {
 
     /// The days whose fixings must be held, oldest first. No two runs touch the same year.
     pub fn days(&self) -> Vec<RangeInclusive<Date>> {
-        let mut days: Vec<Date> = Vec::new();
+        // The first and last day of each year, which unlike a sort takes linear time.
+        let mut years: Vec<Option<(Date, Date)>> = Vec::new();
         let mut previous = None;
         for entry in &self.ledger.entries {
             let date = self.ledger.value(entry, Column::Date);
-            if previous.as_ref() != Some(&date) {
-                let day = self.habits.when(&date).and_then(|when| when.fixing_day(self.horizon));
-                days.extend(day);
-                previous = Some(date);
+            if previous.as_ref() != Some(&date)
+                && let Ok(day) =
+                    self.habits.when(&date).and_then(|when| when.fixing_day(self.horizon))
+            {
+                let index = day.year().abs_diff(FIRST_FIXING.year()) as usize;
+                years.resize(years.len().max(index + 1), None);
+                if let Some(year) = years.get_mut(index) {
+                    let (first, last) = year.unwrap_or((day, day));
+                    *year = Some((first.min(day), last.max(day)));
+                }
             }
+            previous = Some(date);
         }
-        days.sort_unstable();
         let mut runs: Vec<RangeInclusive<Date>> = Vec::new();
-        for next in days.into_iter().map(neighbourhood) {
+        for (first, last) in years.into_iter().flatten() {
+            let next = *neighbourhood(first).start()..=*neighbourhood(last).end();
             match runs.last_mut() {
                 Some(run) if next.start().year() <= run.end().year() => {
                     *run = *run.start()..=*next.end();

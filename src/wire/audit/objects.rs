@@ -21,7 +21,7 @@ use crate::{
 /// Reads `body`, which is cut from `text`.
 pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
     let mut reader = Reader { text, options, found: Found::new(Shape::Objects) };
-    let start = body.trim_ascii_start();
+    let start = past_comments(body);
     let first = members(start, &mut |_, _| {}).ok();
     let list = if start.starts_with('[') {
         Some(start)
@@ -53,8 +53,8 @@ impl<'a> Reader<'a> {
         Err(Error::invalid("cannot read the JSON: something follows the array"))
     }
 
-    /// Reads values up to `closer` or else the end, and gives what follows. Past a slip in the
-    /// syntax nothing says where the next one starts, so that fails the file.
+    /// Reads values up to `closer` or else the end, and gives what follows. A slip in the syntax
+    /// fails the file only if nothing shows where the next value starts.
     fn sequence(&mut self, mut rest: &'a str, closer: Option<char>) -> Result<&'a str> {
         loop {
             rest = rest.trim_ascii_start();
@@ -64,8 +64,13 @@ impl<'a> Reader<'a> {
                 return Ok(after);
             }
             let number = self.found.entries.len() + 1;
-            let (whole, fields) =
-                self.claim(rest).map_err(|error| unreadable(&format!("item {number}"), &error))?;
+            let (whole, fields) = match self.claim(rest) {
+                Ok(claim) => claim,
+                Err(error) => {
+                    let error = unreadable(&format!("item {number}"), &error);
+                    (balanced(rest).ok_or_else(|| error.clone())?, Err(error))
+                }
+            };
             self.found.add(number, Span::of(whole, self.text), fields)?;
             rest = after(rest, whole);
         }
@@ -76,7 +81,7 @@ impl<'a> Reader<'a> {
         for (line, number) in body.split(ends).zip(1..) {
             let mut rest = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             // Joining files that lack a last line end leaves two claims on a line.
-            while !rest.is_empty() {
+            while !past_comments(rest).is_empty() {
                 let (whole, fields) = match self.claim(rest) {
                     Ok((whole, fields)) if rest.starts_with('{') => (whole, fields),
                     Ok(_) => (rest, Err(not_an_object())),
@@ -128,6 +133,23 @@ fn wrapped_list<'a>(object: &'a str, file: &str) -> Option<&'a str> {
     .ok()?;
     let wraps = after(file, object).is_empty() && matcher.places().get(Column::Converted).is_none();
     lists.0.filter(|_| wraps && lists.1 == 1)
+}
+
+/// The object that `json` starts with, going by its brackets alone. Python writes a bare `NaN`.
+fn balanced(json: &str) -> Option<&str> {
+    let (end, _) = json::depths(json).find(|&(_, depth)| depth == 0)?;
+    json.get(..=end).filter(|object| object.starts_with('{'))
+}
+
+/// `text` from its first line that is not blank and does not start with `//` or `#`.
+pub fn past_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !text.starts_with("//") && !text.starts_with('#') {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
 }
 
 /// What follows `value` in `text`, and any comma after it.

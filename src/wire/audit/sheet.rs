@@ -111,7 +111,8 @@ impl Sheet {
             Err(error) => {
                 self.text("error", output);
                 self.value(&error.kind, output);
-                let field = error.field.map(|field| format!("{field}: ")).unwrap_or_default();
+                let unnamed = error.field.filter(|field| !error.message.starts_with(field));
+                let field = unnamed.map(|field| format!("{field}: ")).unwrap_or_default();
                 self.text(&format!("{field}{error}"), output);
                 output.extend([self.delimiter; OUR_COLUMNS.len() - 4]);
             }

@@ -62,9 +62,10 @@ impl Cutter {
             let input = text.as_bytes().get(position..).unwrap_or_default();
             let (result, read, _) = self.0.read_field(input, &mut scratch);
             position += read;
-            let so_far = || text.as_bytes().get(start..position).unwrap_or_default();
             if position > limits::REQUEST_BYTES {
-                return Err(if so_far().contains(&b'\n') { open_quote() } else { overlong_row() });
+                let cell = text.as_bytes().get(start..position).unwrap_or_default();
+                let runs_on = cell.starts_with(b"\"") && cell.trim_ascii_end().contains(&b'\n');
+                return Err(if runs_on { open_quote() } else { overlong_row() });
             }
             let is_last = match result {
                 ReadFieldResult::Field { record_end } => record_end,

@@ -1,0 +1,95 @@
+//! One call to the upstream, and the judgement of what it gave.
+
+use std::{rc::Rc, time::Duration};
+
+use rust_decimal::Decimal;
+use time::UtcDateTime;
+
+use super::{Errand, Relay, backoff::Fault};
+use crate::{
+    domain::{Error, Kind, Pair, Result},
+    ports::{HttpRequest, HttpResponse},
+    wire::frankfurter::{relayed::Relayed, v2},
+};
+
+/// Five years of the ECB's rates take under a third of this.
+const MAX_BYTES: usize = 8 << 20;
+
+impl Errand<'_> {
+    /// Asks with headers of our own, so that none of the caller's can reach the upstream.
+    pub(super) async fn fetch(&self, deadline: UtcDateTime) -> Result<Relay> {
+        let (ports, backoff) = (&self.app.ports, &self.app.relay.backoff);
+        let timeout = ports.clock.until(deadline) * 19 / 20;
+        let request = HttpRequest::get(self.url.clone(), timeout, MAX_BYTES);
+        let (error, fault) =
+            match ports.http.send(request.header("accept", self.target.accept)).await {
+                Ok(response) => {
+                    let fault = fault_of(&response);
+                    match self.judge(response) {
+                        Ok(relay) => {
+                            backoff.borrow_mut().succeed(&self.key);
+                            return Ok(relay);
+                        }
+                        Err(error) => (error, fault),
+                    }
+                }
+                Err(error) => {
+                    let fault = match error.kind {
+                        Kind::Transport => Fault::Down { retry_after: Duration::ZERO },
+                        Kind::Timeout if !self.target.is_long(deadline.date()) => Fault::Hangs,
+                        _ => Fault::ThisAnswer,
+                    };
+                    (error, fault)
+                }
+            };
+        let message = format!("Frankfurter: {error}");
+        self.app.log_failure("relay_failed", &Error { message: message.clone(), ..error });
+        let error = Error::provider(message);
+        backoff.borrow_mut().fail(&self.key, fault, &error, ports.clock.now());
+        Err(error)
+    }
+
+    fn judge(&self, mut response: HttpResponse) -> Result<Relay> {
+        let body = core::mem::take(&mut response.body);
+        let header = |name| response.header(name).unwrap_or_default();
+        match response.status {
+            200 => {}
+            status @ (400 | 404 | 406 | 422)
+                if v2::is_json(&body) || status == 406 && body.is_empty() =>
+            {
+                return Ok(Relay::Refused(status, body.into()));
+            }
+            status => return Err(Error::provider(format!("answered HTTP {status}"))),
+        }
+        let (media_type, zeros) = self.target.check(header("content-type"), &body)?;
+        if let Some(Pair { source, target }) =
+            zeros.iter().find(|&&pair| !self.may_round_to_zero(pair))
+        {
+            return Err(Error::provider(format!("the rate of {source} to {target} is zero")));
+        }
+        let (age, now) = (header("age").parse().unwrap_or(0), self.app.ports.clock.now());
+        let answer = Rc::new(Relayed::new(body, media_type, header("cache-control"), age, now));
+        Ok(if zeros.is_empty() { Relay::Miss(answer) } else { Relay::Doubtful(answer) })
+    }
+
+    /// Frankfurter keeps six decimal places, so the old Turkish lira is 0 pounds. That cannot
+    /// happen between two of the ECB's present currencies, nor from one worth ten cents or more.
+    fn may_round_to_zero(&self, pair: Pair) -> bool {
+        let history = self.app.rates.history();
+        let Some(fixing) = history.up_to(history.bundled_until()).last() else {
+            return false;
+        };
+        fixing
+            .leg(pair.source)
+            .is_none_or(|leg| leg > Decimal::TEN && fixing.leg(pair.target).is_none())
+    }
+}
+
+/// What it would say of the upstream if `response` were no good.
+fn fault_of(response: &HttpResponse) -> Fault {
+    let seconds = response.header("retry-after").and_then(|text| text.trim().parse().ok());
+    match response.status {
+        429 | 502.. => Fault::Down { retry_after: Duration::from_secs(seconds.unwrap_or(0)) },
+        _ => Fault::ThisAnswer,
+    }
+}

@@ -1,0 +1,25 @@
+//! Frankfurter's API as we serve it: `/v1` from our own fixings, and `/v2` relayed.
+
+pub mod relayed;
+pub mod v1;
+pub mod v2;
+
+/// The media type of Frankfurter's answers.
+pub const JSON: &str = "application/json; charset=utf-8";
+
+/// Why Frankfurter itself would refuse a request.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The path is not one of its routes.
+    NoRoute,
+    /// There are no such rates.
+    NoRates,
+    /// A parameter is wrong.
+    Invalid(String),
+}
+
+impl Refusal {
+    fn invalid(message: &str) -> Self {
+        Self::Invalid(message.to_owned())
+    }
+}

@@ -1,0 +1,302 @@
+//! `/v2`: what is kept, for how long, and what happens when the upstream fails.
+
+use std::{rc::Rc, time::Duration};
+
+use futures_util::{FutureExt, future::join_all};
+use fxwitness::{
+    domain::Error,
+    ports::{Clock, HttpResponse},
+    wire::frankfurter::relayed::cache_key,
+};
+use serde_json::Value;
+
+use crate::fakes::{Answer, Isolate, Reply, World, answer};
+
+const UPSTREAM: &str = "https://upstream.test";
+const PATH: &str = "/v2/rates?quotes=USD";
+const ROWS: &str = r#"[{"date":"2026-11-23","base":"EUR","quote":"USD","rate":1.0939}]"#;
+const SECOND: Duration = Duration::from_secs(1);
+
+fn with_headers(status: u16, body: &str, headers: &[(&str, &str)]) -> Answer {
+    let headers = headers.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    (SECOND / 10, Ok(HttpResponse { status, headers, body: body.into() }))
+}
+
+fn good(body: &str) -> Answer {
+    with_headers(200, body, &[("cache-control", "public, max-age=100")])
+}
+
+fn hang() -> Answer {
+    (Duration::MAX, good(ROWS).1)
+}
+
+fn world(answer: Answer) -> Rc<World> {
+    let world = World::new(&[("FRANKFURTER_URL", UPSTREAM)]);
+    world.serve(move |_| answer.clone());
+    world
+}
+
+fn source(reply: &Reply) -> &str {
+    reply.header("x-cache").unwrap_or("none")
+}
+
+fn calls(isolate: &Isolate) -> usize {
+    isolate.world.sent.borrow().len()
+}
+
+#[test]
+fn recorded_answers_pass_through_unchanged() {
+    for line in include_str!("../fixtures/frankfurter/v2.jsonl").lines() {
+        let recorded: Value = serde_json::from_str(line).unwrap();
+        let [path, body, media_type, caching] = ["path", "body", "content_type", "cache_control"]
+            .map(|key| recorded[key].as_str().unwrap());
+        let status = recorded["status"].as_u64().unwrap() as u16;
+        let upstream =
+            with_headers(status, body, &[("content-type", media_type), ("cache-control", caching)]);
+        let reply = world(upstream).isolate().get(path);
+        assert_eq!(
+            (reply.status, &*reply.text, reply.header("content-type")),
+            (status, body, Some(media_type)),
+            "{path}"
+        );
+        let has_zero = body.contains(r#""rate":0.0}"#);
+        assert_eq!(
+            reply.header("cache-control"),
+            Some(if has_zero { "no-store" } else { caching }),
+            "{path}"
+        );
+        assert_eq!(reply.header("x-rates-zero").is_some(), has_zero, "{path}");
+    }
+}
+
+#[test]
+fn spellings_of_one_request_share_an_answer_and_no_credential_is_sent_on() {
+    let isolate = world(good(ROWS)).isolate();
+    let secrets = [("authorization", "Bearer secret"), ("cookie", "secret")];
+    let first =
+        isolate.send("GET", "/v2/rates?quotes=usd,GBP&date=2026-11-23&base=eur", &secrets, b"");
+    let second = isolate.get("/v2/rates.json?date=2026-11-23&quotes=GBP%2CUSD,gbp");
+    assert_eq!([source(&first), source(&second)], ["miss", "hit"]);
+    assert_eq!(isolate.get("/v2/rates?api_key=secret").status, 422);
+    isolate.get("/v2/currencies?api_key=secret&scope=all");
+    for path in ["/v2/admin", "/v2/rate/EUR/..%2F", "/v2//rates", "/v2/currency/a.b"] {
+        assert_eq!(isolate.get(path).status, 404, "{path}");
+    }
+    assert_eq!(isolate.post("/v2/rates", "").status, 405);
+    let sent = isolate.world.sent.borrow();
+    let paths: Vec<_> =
+        sent.iter().map(|request| request.url.strip_prefix(UPSTREAM).unwrap()).collect();
+    assert_eq!(paths, ["/v2/rates?date=2026-11-23&quotes=GBP,USD", "/v2/currencies?scope=all"]);
+    assert!(!format!("{sent:?}").contains("secret"));
+}
+
+#[test]
+fn an_answer_lives_as_long_as_the_upstream_says() {
+    let world = world(with_headers(200, ROWS, &[("cache-control", "max-age=100"), ("age", "40")]));
+    let isolate = world.isolate();
+    let first = isolate.get(PATH);
+    world.advance(SECOND * 58);
+    for isolate in [&isolate, &world.isolate()] {
+        let reply = isolate.get(PATH);
+        assert_eq!((source(&reply), reply.header("age"), &*reply.text), ("hit", Some("98"), ROWS));
+    }
+    let cached =
+        isolate.send("GET", PATH, &[("if-none-match", first.header("etag").unwrap())], b"");
+    assert_eq!(cached.status, 304);
+    world.advance(SECOND * 2);
+    assert_eq!(source(&isolate.get(PATH)), "miss");
+
+    for (status, caching) in
+        [(200, "no-store"), (200, "private, max-age=9"), (404, "max-age=9"), (422, "max-age=9")]
+    {
+        let isolate =
+            self::world(with_headers(status, "{}", &[("cache-control", caching)])).isolate();
+        assert_eq!([(); 2].map(|()| isolate.get("/v2/providers").status), [status; 2]);
+        assert_eq!((calls(&isolate), isolate.world.cache.borrow().len()), (2, 0));
+    }
+}
+
+#[test]
+fn every_fault_gives_the_last_good_answer_or_a_provider_error_in_time() {
+    let faults = [
+        (Duration::ZERO, Err(Error::transport("could not connect"))),
+        hang(),
+        answer(500, r#"{"message":"oops"}"#),
+        answer(429, "{}"),
+        answer(302, ""),
+        answer(404, "<html>"),
+        good("<html>"),
+        good(""),
+        good("{}"),
+        good(&ROWS[..40]),
+        good(&" ".repeat(9 << 20)),
+        good(&ROWS.replace("1.0939", "0.0")),
+        good(&ROWS.replace("1.0939", "-1.0939")),
+        good(&ROWS.replace("1.0939", "null")),
+    ];
+    for fault in faults {
+        let world = world(good(ROWS));
+        world.isolate().get(PATH);
+        world.advance(SECOND * 200);
+        world.serve(move |_| fault.clone());
+        let (isolate, cached) = (world.isolate(), world.cache.borrow().clone());
+        let timed = |isolate: &Isolate, path| {
+            let (start, reply) = (world.now(), isolate.get(path));
+            assert!(world.now() - start < SECOND * 3);
+            reply
+        };
+        let stale = timed(&isolate, PATH);
+        assert_eq!(
+            (source(&stale), &*stale.text, stale.header("cache-control")),
+            ("stale", ROWS, Some("public, no-cache"))
+        );
+        let cold = timed(&world.isolate(), "/v2/rates");
+        assert_eq!((cold.status, cold.header("cache-control")), (502, Some("no-store")));
+        assert_eq!(cold.json()["error"]["kind"], "provider");
+        assert_eq!(*world.cache.borrow(), cached);
+        assert!(world.logs.borrow().concat().contains("relay_failed"));
+
+        world.serve(|_| good(ROWS));
+        world.advance(SECOND * 60);
+        assert_eq!(source(&isolate.get(PATH)), "miss");
+    }
+}
+
+#[test]
+fn lines_that_are_cut_short_are_refused() {
+    let csv = (
+        "/v2/rates.csv",
+        "text/csv",
+        "date,base,quote,rate\n2026-11-23,EUR,USD,1.0939\n".to_owned(),
+    );
+    let ndjson =
+        ("/v2/rates", "application/x-ndjson", ROWS.trim_matches(['[', ']']).to_owned() + "\n");
+    for (path, media_type, body) in [csv, ndjson] {
+        for (body, status) in
+            [(&*body, 200), (&body[..body.len() - 2], 502), (&body.replace("1.09", "-1.09"), 502)]
+        {
+            let isolate = world(with_headers(200, body, &[("content-type", media_type)])).isolate();
+            assert_eq!(
+                isolate.send("GET", path, &[("accept", media_type)], b"").status,
+                status,
+                "{body}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_hundred_requests_share_one_fetch_and_one_count() {
+    for (upstream, status) in
+        [(good(ROWS), 200), (with_headers(422, "{}", &[]), 422), (hang(), 502)]
+    {
+        let isolate = world(upstream).isolate();
+        isolate.world.allowance.set(1);
+        let replies =
+            isolate.world.run(join_all((0..100).map(|_| isolate.request("GET", PATH, &[], b""))));
+        assert!(replies.iter().all(|reply| reply.status == status));
+        assert_eq!(calls(&isolate), 1);
+    }
+}
+
+#[test]
+fn a_fetch_whose_request_vanished_runs_out() {
+    let isolate = world(good(ROWS)).isolate();
+    assert!(isolate.request("GET", PATH, &[], b"").now_or_never().is_none());
+    isolate.world.advance(SECOND);
+    let start = isolate.world.now();
+    assert_eq!(isolate.get(PATH).text, ROWS);
+    assert!(isolate.world.now() - start < SECOND * 3);
+}
+
+#[test]
+fn a_dead_upstream_slows_one_request_a_minute() {
+    let isolate = world(hang()).isolate();
+    let world = &isolate.world;
+    let is_slowed = async |day: u8| {
+        let start = world.now();
+        isolate.request("GET", &format!("/v2/rates?date=2026-10-1{day}"), &[], b"").await;
+        world.now() > start
+    };
+    assert!(world.run(is_slowed(0)));
+    let (start, mut slowed) = (world.now(), 0);
+    while world.now() - start < SECOND * 600 {
+        slowed +=
+            world.run(join_all((0..5).map(is_slowed))).into_iter().filter(|&slowed| slowed).count();
+        world.advance(SECOND);
+    }
+    assert!((5..=10).contains(&slowed), "{slowed}");
+}
+
+#[test]
+fn retry_after_pauses_all_but_a_bad_answer_only_its_own_request() {
+    let isolate = world(with_headers(429, "{}", &[("retry-after", "120")])).isolate();
+    for (pause, expected) in [(0, 1), (119, 1), (2, 2)] {
+        isolate.world.advance(SECOND * pause);
+        isolate.get(&format!("/v2/currency/C{pause}"));
+        assert_eq!(calls(&isolate), expected);
+    }
+    let isolate = world(answer(500, "{}")).isolate();
+    isolate.get(PATH);
+    isolate.world.serve(|_| good(ROWS));
+    assert_eq!([PATH, "/v2/rates"].map(|path| isolate.get(path).status), [502, 200]);
+}
+
+#[test]
+fn only_a_range_of_years_may_take_longer() {
+    let isolate = world((SECOND * 10, good(ROWS).1)).isolate();
+    assert_eq!(isolate.get("/v2/rates?from=2022-01-01").status, 200);
+    assert_eq!(isolate.get("/v2/rates?from=2026-01-01").status, 502);
+}
+
+#[test]
+fn only_misses_count_against_the_rate_limit() {
+    let isolate = world(good(ROWS)).isolate();
+    isolate.world.allowance.set(1);
+    assert_eq!([PATH, PATH, "/v2/rates"].map(|path| isolate.get(path).status), [200, 200, 429]);
+    isolate.world.advance(SECOND * 200);
+    assert_eq!(source(&isolate.get(PATH)), "stale");
+}
+
+#[test]
+fn memory_keeps_the_answers_used_last() {
+    let isolate = world(good(&format!("[{}]", " ".repeat(900_000)))).isolate();
+    let get = |code: u8| {
+        isolate.world.cache.take();
+        source(&isolate.get(&format!("/v2/currency/C{code}"))).to_owned()
+    };
+    assert_eq!(
+        [1, 2, 3, 4, 1, 5, 1, 2].map(get).join(" "),
+        "miss miss miss miss hit miss hit miss"
+    );
+}
+
+#[test]
+fn a_value_cached_in_format_1_opens_and_a_damaged_one_does_not() {
+    let value = include_str!("../fixtures/frankfurter/relayed-v1.txt");
+    for (value, expected) in [
+        (value.to_owned(), "hit"),
+        (value.replace("1.0939", "1.0938"), "miss"),
+        (value.replace(r#""v":1"#, r#""v":2"#), "miss"),
+    ] {
+        let world = world(good(ROWS));
+        world
+            .cache
+            .borrow_mut()
+            .insert(cache_key(&format!("{UPSTREAM}{PATH}"), "application/json"), value.into());
+        let reply = world.isolate().get(PATH);
+        assert_eq!((source(&reply), &*reply.text), (expected, ROWS));
+    }
+}
+
+#[test]
+fn a_private_worker_is_never_publicly_cacheable() {
+    let world =
+        World::new(&[("FRANKFURTER_URL", UPSTREAM), ("ACCESS", "private"), ("API_KEYS", "k")]);
+    world
+        .serve(|_| with_headers(200, ROWS, &[("cache-control", "public, s-maxage=50, max-age=9")]));
+    let isolate = world.isolate();
+    let reply = isolate.send("GET", PATH, &[("authorization", "Bearer k")], b"");
+    assert_eq!(reply.header("cache-control"), Some("private, max-age=9"));
+    assert_eq!(isolate.get(PATH).status, 401);
+}
