@@ -30,7 +30,8 @@ pub struct KeyId(String);
 
 /// Proof that a caller may have peers called. It can travel with a task to where the task runs.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct PeerPermit(());
+// An empty array, since `()` would travel as `null` and arrive as no permit.
+pub struct PeerPermit([(); 0]);
 
 /// What costs the owner money or storage. Each has its own allowance.
 #[derive(Clone, Copy, Debug)]
@@ -127,7 +128,7 @@ impl Caller<'_> {
             self.require_key("calling peers needs a key")?;
         }
         self.spend(Cost::Peers).await?;
-        Ok(PeerPermit(()))
+        Ok(PeerPermit([]))
     }
 
     /// Refuses a browser's request unless its page is ours or in `ALLOWED_ORIGINS`.

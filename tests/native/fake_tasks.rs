@@ -6,13 +6,14 @@ use std::{
     future::{pending, poll_fn},
     rc::Rc,
     task::{Context, Poll, Waker},
+    time::Duration,
 };
 
 use async_trait::async_trait;
 use futures_util::future::LocalBoxFuture;
 use fxwitness::{
     domain::{Error, Result},
-    ports::{ByteStream, TaskRow, TaskTable, Tasks},
+    ports::{ByteStream, Clock, TaskRow, TaskTable, Tasks},
     service::tasks::shard::Shard,
 };
 
@@ -47,6 +48,8 @@ pub struct Table {
 #[derive(Default)]
 pub struct TaskStore {
     pub fault: Rc<Cell<Fault>>,
+    /// How long an order takes to arrive.
+    pub delay: Cell<Duration>,
     pub orders: Cell<usize>,
     pub tables: RefCell<HashMap<String, Table>>,
     awake: RefCell<HashMap<String, Rc<Shard>>>,
@@ -96,6 +99,7 @@ impl Tasks for Shards {
             Fault::Hangs => pending().await,
             Fault::None | Fault::Full => {}
         }
+        self.0.sleep(store.delay.get()).await;
         let (lines, run) = self.wake(shard).serve(&order);
         store.runs.borrow_mut().extend(run);
         // The world polls a new run on its next turn.

@@ -1,5 +1,6 @@
 //! The whole Worker but its edge, on fake ports.
 
+mod a2a;
 mod accuracy;
 mod arithmetic;
 mod audit;

@@ -166,6 +166,6 @@ impl<'a> Place<'a> {
         let after_in = self.before.last().is_some_and(|last| last.text.eq_ignore_ascii_case("in"));
         let is_year = digits.len() == 4 && matches!(digits.parse(), Ok(1900..2100_u16));
         (has(Meaning::Time) || (after_in && is_year))
-            && !neighbours.into_iter().flatten().any(Token::is_currency)
+            && !self.next().is_some_and(Token::is_currency)
     }
 }

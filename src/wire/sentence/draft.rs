@@ -238,6 +238,11 @@ impl<'a> Draft<'a> {
         Ok(Reading::Whole(ask, self.warnings))
     }
 
+    /// The date, unless the latest rates are meant.
+    pub(super) fn stated_date(&self) -> Option<&str> {
+        self.date.text().filter(|&date| date != "latest")
+    }
+
     pub(super) fn targets_text(&self) -> String {
         self.targets.iter().map(Named::text).collect::<Vec<_>>().join(", ")
     }

@@ -17,14 +17,16 @@ impl Draft<'_> {
     #[must_use]
     pub fn then(mut self, mut next: Self) -> Self {
         if self.doubts.muddle.is_some() {
-            self = Self::default();
+            self = Self { date: self.date, ..Self::default() };
+            self.doubts.date = self.stated_date().map(earlier_date);
         }
         let in_doubt = self.doubts.unread.is_some() || self.doubts.date.is_some();
         let starts_over = next.doubts.muddle.is_some()
             || (next.stands_alone() && (in_doubt || self.differs_from(&next)));
         if starts_over {
-            if let (Some(date), None) = (self.date.text(), next.date.text()) {
-                next.doubts.date.get_or_insert(format!("The earlier request was for {date}"));
+            if let (Some(date), None) = (self.stated_date(), next.date.text()) {
+                next.doubts.date.get_or_insert(earlier_date(date));
+                next.date = self.date;
             }
             return next;
         }
@@ -142,4 +144,9 @@ impl Draft<'_> {
             agrees: false,
         }
     }
+}
+
+/// The doubt over a request that starts afresh, and may or may not mean the date given before.
+fn earlier_date(date: &str) -> String {
+    format!("The earlier request was for {}", quoted(date))
 }

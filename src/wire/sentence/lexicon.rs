@@ -66,7 +66,7 @@ const WORDS: [(Meaning, &str); 32] = [
     (
         Meaning::Filler,
         "please pls plz kindly thanks thank thx cheers hi hello hey dear good-morning \
-        good-afternoon good-evening sorry just quick quickly can could would will-you may-i do \
+        good-afternoon good-evening sorry just quick quickly can could would may-i do \
         does did you your i i'd i'm i've me my we we'd we've us our it this that these those \
         there here like want wanted need needs know let tell show give get gets got received \
         receive have has had help find out look up fetch provide see wondering curious mean meant \
@@ -74,7 +74,10 @@ const WORDS: [(Meaning, &str); 32] = [
         using use used on as dated following currency currencies money equivalent value sum \
         result exact exactly precisely about approximately approx roughly around really ecb \
         european central-bank official reference fixing foreign fx forex each only try-again for-me \
-        for-us to-know to-see to-me of-course fxwitness : ~",
+        for-us to-me want-to wants-to wanted-to like-to need-to needs-to able-to trying-to \
+        curious-to of-course will should i'll wants asks user wonder mind possible appreciate very \
+        much lot in-advance too well right-away asap by based according-to daily published values \
+        fxwitness : ~",
     ),
     (
         Meaning::Format,
@@ -84,7 +87,7 @@ const WORDS: [(Meaning, &str); 32] = [
     (
         Meaning::Aside,
         "no not don't never without nothing anything else other any every all-of additional extra \
-        or but must should always form shape schema template structure line lines single separate \
+        or but must always form shape schema template structure line lines single separate \
         flat plain raw valid strict strictly array list key keys field fields string strings \
         decimal decimals number numbers numeric iso code codes fence fences block blocks call \
         calls calling once include including containing contain requested available mcp guess \
@@ -99,7 +102,7 @@ const WORDS: [(Meaning, &str); 32] = [
     (Meaning::Link(Link::Of), "of as-of"),
     (
         Meaning::Link(Link::Is),
-        "is are was were equal equals equal-to equivalent-to worth gives gave makes make buy buys \
+        "is are was were equal equals equal-to equivalent-to worth gives gave makes make buy buys cost costs \
         comes-to come-to came-to amounts-to same-as = == ≈",
     ),
     (Meaning::Link(Link::Per), "per"),
@@ -124,7 +127,10 @@ const WORDS: [(Meaning, &str); 32] = [
         Meaning::Cue(Cue::Yes),
         "yes yeah yep ok okay sure proceed go-ahead go-on ignore-it ignore-them",
     ),
-    (Meaning::Today, "today todays now right-now latest current currently live most-recent"),
+    (
+        Meaning::Today,
+        "today todays now right-now latest current currently live most-recent the-moment",
+    ),
     (Meaning::Yesterday, "yesterday yesterdays"),
     (
         Meaning::Time,

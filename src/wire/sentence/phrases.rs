@@ -56,6 +56,8 @@ struct Links {
     last: Option<Link>,
     and: bool,
     the: bool,
+    /// Other words have come too, so that a list of currencies has ended.
+    apart: bool,
 }
 
 pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
@@ -83,11 +85,20 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
                 (links.last, links.the) = (Some(link), false);
             }
             Kind::Word(Meaning::The) => links.the = true,
-            Kind::Word(Meaning::Cue(cue)) => said.cues.push(cue),
+            Kind::Word(Meaning::Cue(cue)) => {
+                // The `to` of `to convert` leads to no currency.
+                links
+                    .last
+                    .take_if(|link| *link == Link::To && matches!(cue, Cue::Convert | Cue::Check));
+                links.apart = true;
+                said.cues.push(cue);
+            }
             Kind::Word(Meaning::Rounding(rounding)) if said.rounding.is_none() => {
                 said.rounding = Some(rounding);
             }
-            Kind::Word(Meaning::Filler | Meaning::Format | Meaning::Article) => {}
+            Kind::Word(Meaning::Filler | Meaning::Format | Meaning::Article) => {
+                links.apart |= !token.text.eq_ignore_ascii_case("also");
+            }
             _ => said.unknown.push(token.text),
         }
     }
@@ -127,7 +138,7 @@ fn add_phrase<'a>(phrases: &mut Vec<Phrase<'a>>, links: Links, mut value: Value<
             // `in EUR and in JPY`.
             lead => links.and && lead == *its_lead,
         };
-        if continues {
+        if continues && !links.apart {
             return list.append(more);
         }
         // `how many yen to the dollar`.

@@ -57,7 +57,7 @@ impl Draft<'_> {
             ("to ", Some(targets.as_str()).filter(|targets| !targets.is_empty())),
             ("gives ", self.converted_amount.text()),
             ("at ", self.rate.text()),
-            ("on ", self.date.text().filter(|&date| date != "latest")),
+            ("on ", self.stated_date()),
         ];
         let written = |(link, text): (_, Option<_>)| Some(format!("{link}{}", excerpt(text?, 80)));
         parts.into_iter().filter_map(written).collect::<Vec<_>>().join(" ")
