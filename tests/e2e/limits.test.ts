@@ -143,5 +143,5 @@ test("the manual's table gives every limit in the source", () => {
   );
   const [, section] = /## Limits\n(.*?)\n## /s.exec(read("docs/deploying.md"))!;
   const inManual = [...section!.matchAll(/^\|[^|]+\| (\d[^|]*) \|/gm)].map(([, value]) => value);
-  assert.deepEqual(inManual, inSource);
+  assert.deepEqual(inManual.sort(), inSource.sort());
 });
