@@ -17,7 +17,7 @@ export const HOW_TO_RELAY =
   '[{"name": "mine", "url": "https://agent.example.com", "protocol": "a2a"}].';
 
 export function relayDeadline(peers: Peer[]): number {
-  return Math.max(0, ...peers.map((peer) => peer.timeout_seconds * 1000)) + RELAY_MARGIN_MS;
+  return Math.max(0, ...peers.map((peer) => peer.timeout_ms)) + RELAY_MARGIN_MS;
 }
 
 /** Calls a peer directly if it lets a browser in, else through the Worker. The first call settles it. */

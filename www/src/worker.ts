@@ -22,7 +22,7 @@ export interface Peer {
   protocol: "a2a" | "mcp";
   url: string;
   card_path: string | null;
-  timeout_seconds: number;
+  timeout_ms: number;
   /** The type of its authentication, if it has any. */
   auth: string | null;
 }
@@ -77,7 +77,7 @@ export function peersNeedKey({ health, key }: EdgeWorker): boolean {
 
 const healthShape = fields({ status: text, date: text, due_date: text, version: text });
 const peersShape = listOf(
-  fields({ name: text, protocol: text, url: text, timeout_seconds: quantity }),
+  fields({ name: text, protocol: text, url: text, timeout_ms: quantity }),
 );
 
 export async function connect(address: Address): Promise<EdgeWorker> {
