@@ -40,9 +40,9 @@ lint-rust:
 	$(RUN) cargo clippy --locked $(WASM) --features worker -- -D warnings
 	$(RUN) cargo clippy --locked $(WASM) --features browser -- -D warnings
 
-# The page's types come from its Wasm.
+# The entry module's types and the page's come from their Wasm.
 lint-web:
-	@scripts/build browser
+	@scripts/build worker browser
 	$(RUN) biome ci --error-on-warnings
 	$(RUN) tsc
 

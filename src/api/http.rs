@@ -20,6 +20,9 @@ use crate::{
 /// The media type of nearly every answer.
 pub const JSON: &str = "application/json";
 
+/// The headers of nearly every answer.
+pub const PLAIN_HEADERS: [(&str, &str); 2] = [("content-type", JSON), ANY_ORIGIN];
+
 /// An incoming request.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {

@@ -1,30 +1,47 @@
 //! The runtime's request and response, to and from the plain ones of `api`.
+//!
+//! Decoding a string on its way out of Wasm costs more than a conversion does, so the strings and
+//! objects that every request uses are made once.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, RefCell};
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
-use js_sys::Uint8Array;
+use js_sys::{JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Headers, ResponseInit};
 
 use super::fetch::read_capped;
 use crate::{
-    api::http::{Body, Response},
+    api::http::{Body, PLAIN_HEADERS, Response},
     domain::{Error, Result},
     ports::Incoming,
 };
 
+#[wasm_bindgen]
+extern "C" {
+    type HeaderMap;
+
+    #[wasm_bindgen(method)]
+    fn get(this: &HeaderMap, name: &JsString) -> Option<String>;
+}
+
+thread_local! {
+    static HEADER_NAMES: RefCell<Vec<(&'static str, JsString)>> = const { RefCell::new(Vec::new()) };
+    static PLAIN_INIT: Result<ResponseInit, JsValue> = init(200, PLAIN_HEADERS.into_iter());
+}
+
 /// A request whose parts cross into Wasm only when they are asked for.
 pub struct IncomingRequest {
     request: web_sys::Request,
-    headers: OnceCell<Headers>,
+    headers: HeaderMap,
+    read_already: Cell<Option<Vec<u8>>>,
 }
 
 impl IncomingRequest {
-    pub fn new(request: web_sys::Request) -> Self {
-        Self { request, headers: OnceCell::new() }
+    pub fn new(request: web_sys::Request, headers: Headers, body: Option<Vec<u8>>) -> Self {
+        Self { request, headers: headers.unchecked_into(), read_already: Cell::new(body) }
     }
 
     async fn whole_body(&self) -> Result<Vec<u8>, JsValue> {
@@ -35,10 +52,19 @@ impl IncomingRequest {
 #[async_trait(?Send)]
 impl Incoming for IncomingRequest {
     fn header(&self, name: &'static str) -> Option<String> {
-        self.headers.get_or_init(|| self.request.headers()).get(name).ok().flatten()
+        HEADER_NAMES.with_borrow_mut(|names| {
+            if let Some((_, known)) = names.iter().find(|(known, _)| *known == name) {
+                return self.headers.get(known);
+            }
+            names.push((name, name.into()));
+            self.headers.get(&names.last()?.1)
+        })
     }
 
     async fn body(&self, limit: usize) -> Result<Option<Vec<u8>>> {
+        if let Some(body) = self.read_already.take() {
+            return Ok(Some(body).filter(|body| body.len() <= limit));
+        }
         let declared = self.header("content-length").and_then(|length| length.parse::<u64>().ok());
         let body = match declared {
             Some(length) if length > limit as u64 => Ok(None),
@@ -51,23 +77,38 @@ impl Incoming for IncomingRequest {
 }
 
 /// The runtime's form of `response`.
-pub fn respond(response: Response) -> Result<web_sys::Response, JsValue> {
+pub fn respond(Response { status, headers, body }: Response) -> Result<web_sys::Response, JsValue> {
+    let headers = || headers.iter().map(|(name, value)| (*name, &**value));
+    if status == 200 && headers().eq(PLAIN_HEADERS) {
+        return PLAIN_INIT.with(|init| with_body(body, init.as_ref()?));
+    }
+    with_body(body, &init(status, headers())?)
+}
+
+fn init<'a>(
+    status: u16,
+    pairs: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Result<ResponseInit, JsValue> {
     let headers = Headers::new()?;
-    for (name, value) in &response.headers {
+    for (name, value) in pairs {
         headers.append(name, value)?;
     }
     let init = ResponseInit::new();
-    init.set_status(response.status);
+    init.set_status(status);
     init.set_headers(&headers);
-    match response.body {
+    Ok(init)
+}
+
+fn with_body(body: Body, init: &ResponseInit) -> Result<web_sys::Response, JsValue> {
+    match body {
         Body::Bytes(mut bytes) => {
             let body = (!bytes.is_empty()).then_some(bytes.as_mut_slice());
-            web_sys::Response::new_with_opt_u8_array_and_init(body, &init)
+            web_sys::Response::new_with_opt_u8_array_and_init(body, init)
         }
         Body::Stream(pieces) => {
             let streamed = worker::Response::from_stream(pieces.map(Ok::<_, worker::Error>))?;
             let stream = web_sys::Response::from(streamed).body();
-            web_sys::Response::new_with_opt_readable_stream_and_init(stream.as_ref(), &init)
+            web_sys::Response::new_with_opt_readable_stream_and_init(stream.as_ref(), init)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The Worker on workerd: its entry points, and the ports on Cloudflare's bindings.
+//! The Worker on workerd: what `entry.ts` calls, and the ports on Cloudflare's bindings.
 
 mod bindings;
 mod cache;
@@ -10,10 +10,11 @@ mod tasks;
 
 use std::{cell::RefCell, rc::Rc};
 
-use js_sys::{Object, Promise};
+use futures_util::FutureExt;
+use js_sys::Object;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
-use worker::{Env, ScheduleContext, ScheduledEvent, event};
+use worker::Env;
 
 use self::{bindings::Bindings, exchange::IncomingRequest, fetch::Fetcher, runtime::Runtime};
 use crate::{api, ports::Ports, service::App};
@@ -54,20 +55,28 @@ fn ports(env: &Env) -> Ports {
     }
 }
 
-/// The entry point for requests. It takes the runtime's own types, since `#[event(fetch)]` would
-/// parse the URL and wrap the headers of every request.
+/// Answers a request: with a `Response` if that takes no I/O, else with a promise of one.
+/// `entry.ts` has read what every request needs, and `body` too if it is short.
 #[wasm_bindgen]
-pub fn fetch(request: web_sys::Request, env: &Env) -> Promise {
-    let app = app(env);
-    future_to_promise(async move {
-        let (method, url) = (request.method(), request.url());
-        let response = api::handle(&app, &method, &url, &IncomingRequest::new(request)).await;
-        exchange::respond(response).map(Into::into)
-    })
+pub fn serve(
+    env: &Env,
+    request: web_sys::Request,
+    headers: web_sys::Headers,
+    method: String,
+    url: String,
+    body: Option<Vec<u8>>,
+) -> Result<JsValue, JsValue> {
+    let (app, incoming) = (app(env), IncomingRequest::new(request, headers, body));
+    let mut answer = Box::pin(async move {
+        exchange::respond(api::handle(&app, &method, &url, &incoming).await).map(Into::into)
+    });
+    // A future that is not ready is polled again with a real waker, which replaces this one.
+    answer.as_mut().now_or_never().unwrap_or_else(|| Ok(future_to_promise(answer).into()))
 }
 
-#[event(scheduled)]
-async fn scheduled(_event: ScheduledEvent, env: Env, _context: ScheduleContext) {
+/// Does the cron's work.
+#[wasm_bindgen]
+pub async fn refresh(env: Env) {
     let app = app(&env);
     if let Err(error) = app.refresh_on_schedule().await {
         app.log_failure("cron_failed", &error);

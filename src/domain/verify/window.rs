@@ -100,7 +100,8 @@ impl Window {
     }
 }
 
-#[cfg(all(test, not(target_family = "wasm")))]
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
