@@ -25,6 +25,8 @@ export interface Frankfurter {
   fault: Fault | undefined;
   /** How long each answer waits. */
   delayMs: number;
+  /** Set it to give good answers this lifetime, in seconds, in place of Frankfurter's. */
+  maxAge: number | undefined;
   /** Adds or replaces a fixing: a copy of the one before it, with these rates per euro changed. */
   publish(date: string, changes?: Record<string, string>): void;
   close(): Promise<void>;
@@ -109,10 +111,14 @@ export async function startFrankfurter(options: FrankfurterOptions = {}): Promis
 
   const server = createServer(async (request, response) => {
     const { url: path = "/", headers } = request;
-    const { fault, delayMs } = standIn;
+    const { fault, delayMs, maxAge } = standIn;
     standIn.calls.push({ path, headers });
     if (delayMs > 0) await sleep(delayMs);
-    deliver(response, answer(history, new URL(standIn.url + path), fault), fault);
+    const reply = answer(history, new URL(standIn.url + path), fault);
+    if (maxAge !== undefined && reply.status === 200) {
+      reply.headers["cache-control"] = `public, max-age=${maxAge}`;
+    }
+    deliver(response, reply, fault);
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
 
@@ -121,6 +127,7 @@ export async function startFrankfurter(options: FrankfurterOptions = {}): Promis
     calls: [],
     fault: undefined,
     delayMs: 0,
+    maxAge: undefined,
     publish(date, changes = {}) {
       const [, before = []] = [...history].findLast(([day]) => day < date) ?? [];
       history = inOrder(history.set(date, new Map([...before, ...Object.entries(changes)])));
