@@ -22,9 +22,9 @@ async def a2a_sdk(url, headers, turns, streaming):
             if task:
                 message.task_id, message.context_id = task.id, task.context_id
             events = [event async for event in client.send_message(message)]
-            if isinstance(events[-1], Message):
-                return {"text": "".join(map(get_message_text, events)), "state": None}
-            task, _ = events[-1]
+            task = None if isinstance(events[-1], Message) else events[-1][0]
+        if not task:
+            return {"text": "".join(map(get_message_text, events)), "state": None}
         text = "".join(map(get_artifact_text, task.artifacts or []))
         if task.status.message:
             text += get_message_text(task.status.message)

@@ -111,7 +111,7 @@ for (const { name, talk, forgetful } of a2aClients(current, legacy)) {
     it("needs the key when access is private", async () => {
       const turns = ["Convert 100 USD to EUR"];
       assert.deepEqual(amountsIn(await talk({ ...withKey, turns })), [EUROS]);
-      await assert.rejects(talk({ ...withoutKey, turns }), /\b401\b/);
+      await assert.rejects(talk({ ...withoutKey, turns }), /\b401\b|no key was sent/);
     });
   });
 }

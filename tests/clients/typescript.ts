@@ -22,6 +22,7 @@ export async function a2aSdk(conversation: Conversation, streaming: boolean): Pr
   let task: Task | undefined;
   let messages = "";
   for (const text of conversation.turns) {
+    messages = "";
     const ids = { messageId: randomUUID(), taskId: task?.id, contextId: task?.contextId };
     const request = SendMessageRequest.fromJSON({
       message: { ...ids, role: "ROLE_USER", parts: [{ text }] },

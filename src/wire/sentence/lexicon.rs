@@ -62,14 +62,14 @@ pub enum Meaning {
 }
 
 /// A hyphen joins the two words of a phrase.
-const WORDS: [(Meaning, &str); 32] = [
+const WORDS: [(Meaning, &str); 31] = [
     (
         Meaning::Filler,
         "please pls plz kindly thanks thank thx cheers hi hello hey dear good-morning \
         good-afternoon good-evening sorry just quick quickly can could would may-i do \
         does did you your i i'd i'm i've me my we we'd we've us our it this that these those \
         there here like want wanted need needs know let tell show give get gets got received \
-        receive have has had help find out look up fetch provide see wondering curious mean meant \
+        receive have has had help find out look look-up fetch provide see wondering curious mean meant \
         actually said says told claims claimed if whether so then also both be able go ahead with \
         using use used on as dated following currency currencies money equivalent value sum \
         result exact exactly precisely about approximately approx roughly around really ecb \
@@ -82,7 +82,8 @@ const WORDS: [(Meaning, &str); 32] = [
     (
         Meaning::Format,
         "json reply respond response answer return output format formatted tool tools text object \
-        objects markdown prose commentary explanation",
+        objects markdown prose commentary explanation round rounded rounding guess estimate invent \
+        yourself",
     ),
     (
         Meaning::Aside,
@@ -90,8 +91,9 @@ const WORDS: [(Meaning, &str); 32] = [
         or but must always form shape schema template structure line lines single separate \
         flat plain raw valid strict strictly array list key keys field fields string strings \
         decimal decimals number numbers numeric iso code codes fence fences block blocks call \
-        calls calling once include including containing contain requested available mcp guess \
-        estimate invent memory own yourself brief briefly concise short them its < > | … e g",
+        calls calling once include including containing contain requested available mcp \
+        date day item items entry entries provider timestamp wrap backticks comment comments note \
+        notes words full precision digits names named below above machine readable memory own brief briefly concise short them its < > | … e g",
     ),
     (Meaning::Article, "a an"),
     (Meaning::The, "the"),
@@ -135,7 +137,7 @@ const WORDS: [(Meaning, &str); 32] = [
     (
         Meaning::Time,
         "tomorrow tonight last next previous past ago before after since until during earlier \
-        later start beginning end eve day days week weeks weekend month months year years morning \
+        later start beginning end eve other-day days week weeks weekend month months year years morning \
         afternoon evening noon midnight spring summer autumn winter christmas easter historical \
         monday tuesday wednesday thursday friday saturday sunday january february march april may \
         june july august september october november december jan feb mar apr jun jul aug sep sept \
@@ -143,7 +145,6 @@ const WORDS: [(Meaning, &str); 32] = [
     ),
     (Meaning::Rounding("half_up"), "half-up"),
     (Meaning::Rounding("half_even"), "half-even"),
-    (Meaning::Filler, "round rounded rounding"),
     (Meaning::Scale(2), "hundred"),
     (Meaning::Scale(3), "thousand k grand"),
     (Meaning::Scale(6), "million m mn mio"),

@@ -69,7 +69,8 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
             continue;
         }
         tokens = rest;
-        let next = rest.iter().find(|next| next.meaning() != Some(Meaning::The));
+        let next =
+            rest.iter().find(|next| next.meaning() != Some(Meaning::The) && next.text != ":");
         let leads_to_date = matches!(next, Some(Token { kind: Kind::Date(_), .. }));
         match token.kind {
             Kind::Date(ref date) => said.add_date(date.clone()),
@@ -78,6 +79,7 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
             }
             Kind::Word(Meaning::Link(Link::For | Link::Of | Link::At | Link::From))
                 if leads_to_date => {}
+            Kind::Word(_) if leads_to_date && token.text.eq_ignore_ascii_case("date") => {}
             Kind::Word(Meaning::Link(Link::And) | Meaning::Stop) => links.and = true,
             Kind::Word(Meaning::Link(Link::Of)) if links.last == Some(Link::At) => {}
             Kind::Word(Meaning::Link(link)) => {
