@@ -146,6 +146,17 @@ fn a_run_needs_a_key_even_as_a_follow_up() {
 }
 
 #[test]
+fn what_a_worker_asks_of_a_peer_it_can_answer_itself() {
+    for (date, fixing) in [("latest", "2026-11-23"), ("2025-08-29", "2025-08-29")] {
+        let worker = with_peers("open");
+        Client::of(&worker).task(&RUN.replace('}', &format!(r#","date":"{date}"}}"#)));
+        let asked = worker.world.sent.take().into_iter().find(|sent| sent.method == "POST");
+        let reply = worker.send("POST", "/", &[], &asked.unwrap().body).json();
+        assert_eq!(object_in(&reply["result"]["message"])["date"], fixing);
+    }
+}
+
+#[test]
 fn a_run_that_cannot_be_made_is_a_failed_task() {
     let worker = with_peers("open");
     let client = Client::of(&worker);
