@@ -57,6 +57,10 @@ test("the benchmark ranks every target, and shows the stale agent as wrong", asy
     assert.ok(round.every((trial) => trial.phase === (index === 0 ? "first" : "warm")));
     assert.ok(round.find((trial) => trial.target === "This tab · Wasm")!.batch_size! > 1);
   }
+  assert.ok(
+    rounds[0]!.slice(-3).every((trial) => trial.mode),
+    "no run warms a peer before its own first call",
+  );
   const orders = rounds.map((round) => round.map((trial) => trial.target).join());
   assert.ok(new Set(orders).size > 1, "each round has its own order");
 
@@ -72,7 +76,7 @@ test("a receipt is genuine until it is altered", async (t) => {
   const { page } = await openPage(t, `${demo.url}/#verify`);
   await press(page, "Upside down");
   await press(page, "Have the Worker sign the claim above");
-  const shown = await textOnce(page, "#receipt-result", "Genuine: refuted");
+  const shown = await textOnce(page, "#receipt-result", "Genuine: claim refuted");
   assert.match(shown, /2500 EUR = 2256\.11 USD.*This tab finds the same/s);
 
   const input = page.getByLabel("Signed receipt");

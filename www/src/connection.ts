@@ -4,6 +4,7 @@
 import type { Failure } from "../../bench/eval/records.ts";
 import { byId, field, fill, onSubmit } from "./dom.ts";
 import { failureOf } from "./failure.ts";
+import { sentence } from "./format.ts";
 import { readUrl } from "./http.ts";
 import { Verifier } from "./verifier.ts";
 import { button, errorNotice, facts, latestOnly, notice } from "./widgets.ts";
@@ -66,7 +67,7 @@ function showNoWorker(failure: Failure): void {
     notice(
       "warn",
       locked ? "The Worker needs a key" : "No Worker is connected",
-      `${failure.message} The verifier still works in this tab, from the bundled history. `,
+      `${sentence(failure.message)} The verifier still works in this tab, from the bundled history. `,
       locked
         ? keyButton("Enter the key")
         : button("link", "Connect a Worker", () => dialog.showModal()),

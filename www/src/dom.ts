@@ -71,6 +71,16 @@ export function download(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+/** Waits until what has changed is drawn. A hidden tab draws nothing. */
+export function painted(): Promise<void> {
+  if (document.hidden) return breathe();
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve(breathe()));
+    // In case the tab is hidden before the frame.
+    setTimeout(resolve, 250);
+  });
+}
+
 /** Lets the browser paint and take input. Unlike a timer, it is not slowed in a background tab. */
 export function breathe(): Promise<void> {
   return new Promise((resolve) => {

@@ -43,6 +43,12 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** The crate's messages are clauses. One that opens with a field's name or a URL keeps its case. */
+export function sentence(message: string): string {
+  const text = /^[a-z]+ /.test(message) ? capitalised(message) : message;
+  return /[.?!]$/.test(text) ? text : `${text}.`;
+}
+
 export function excerpt(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -3,7 +3,7 @@
 import { Fault } from "./failure.ts";
 
 export const DEADLINE_MS = 60_000;
-const PROBE_DEADLINE_MS = 3_000;
+const PROBE_DEADLINE_MS = 5_000;
 const MAX_BYTES = 1 << 20;
 
 export interface HttpRequest {

@@ -2,6 +2,7 @@
 
 import { type Child, fill, h } from "./dom.ts";
 import { failureOf } from "./failure.ts";
+import { sentence } from "./format.ts";
 
 export type Tone = "plain" | "accent" | "good" | "warn" | "bad";
 
@@ -14,7 +15,7 @@ export function notice(tone: Tone, title: string, ...text: Child[]): HTMLElement
 }
 
 export function errorNotice(title: string, error: unknown): HTMLElement {
-  return notice("bad", title, failureOf(error).message);
+  return notice("bad", title, sentence(failureOf(error).message));
 }
 
 export function hint(...text: Child[]): HTMLElement {

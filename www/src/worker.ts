@@ -76,9 +76,7 @@ export function peersNeedKey({ health, key }: EdgeWorker): boolean {
 }
 
 const healthShape = fields({ status: text, date: text, due_date: text, version: text });
-const peersShape = listOf(
-  fields({ name: text, protocol: text, url: text, timeout_ms: quantity }),
-);
+const peersShape = listOf(fields({ name: text, protocol: text, url: text, timeout_ms: quantity }));
 
 export async function connect(address: Address): Promise<EdgeWorker> {
   const health = await fetchJson<Health>(address, "/health", { deadlineMs: HEALTH_DEADLINE_MS });

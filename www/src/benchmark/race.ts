@@ -8,7 +8,7 @@ import {
   type Trial,
 } from "../../../bench/eval/records.ts";
 import type { Session } from "../connection.ts";
-import { breathe } from "../dom.ts";
+import { painted } from "../dom.ts";
 import { failureOf } from "../failure.ts";
 import { Blocked } from "../http.ts";
 import { HOW_TO_RELAY } from "../peers.ts";
@@ -108,9 +108,13 @@ export async function* race(
 ): AsyncGenerator<Trial> {
   const lanes = targets.map((target) => ({ target, call: target.start() }));
   for (let round = 0; round <= trials; round++) {
-    for (const { target, call } of shuffled(lanes)) {
+    const order = shuffled(lanes);
+    // A run calls every peer, and would warm them up before their own first calls.
+    if (round === 0) order.sort((a, b) => Number(!!a.target.mode) - Number(!!b.target.mode));
+    for (const { target, call } of order) {
       onCall(target, round);
-      await breathe();
+      // Drawing would otherwise compete with the call being timed.
+      await painted();
       signal.throwIfAborted();
       yield await attempt(session, target, call, round, signal);
     }

@@ -70,7 +70,8 @@ function measured(name: string, reply: AgentReply & { whole_ms?: number }): Repl
     failure,
     elapsed_ms: Math.max((whole_ms ?? latency_ms) - card_ms, 0),
     relayed_ms: whole_ms === undefined ? undefined : Math.max(latency_ms - card_ms, 0),
-    card_ms: card_ms || undefined,
+    // With no version agreed, the card fetch is what failed.
+    card_ms: (protocol_version && card_ms) || undefined,
     versions: protocol_version ? { [name]: protocol_version } : {},
   };
 }

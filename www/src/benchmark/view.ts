@@ -12,7 +12,6 @@ import { type Results, standingsOf } from "./standings.ts";
 import { nameOf, type Target } from "./targets.ts";
 
 const MAX_FILE_BYTES = 64 << 20;
-/** Drawing competes with the call being timed, so it is done seldom, and between calls. */
 const REDRAW_MS = 1000;
 
 const runButton = byId<HTMLButtonElement>("run");
@@ -29,6 +28,7 @@ function showPlan(): void {
   const targets = picker.chosen();
   runButton.disabled = !running && targets.length === 0;
   runButton.textContent = running ? "Cancel the run" : "Run the benchmark";
+  runButton.formNoValidate = running !== undefined;
   loadInput.disabled = running !== undefined;
 
   const plan = byId("plan");
@@ -50,18 +50,13 @@ function showPlan(): void {
 function show(results: Results, preface?: string): void {
   const standings = standingsOf(results);
   fill(byId("ranking"), plot(standings), rankingTable(standings), problems(standings));
-  fill(byId("headline"), ...(preface === undefined ? [] : [`${preface} `, ...headline(standings)]));
+  fill(
+    byId("headline"),
+    ...(preface === undefined ? [] : [preface && `${preface} `, ...headline(standings)]),
+  );
   byId("download-records").hidden = results.trials.length === 0;
   byId("download-summary").hidden = false;
   shown = results;
-}
-
-function nextPaint(): Promise<void> {
-  // A hidden tab paints nothing, hence the timer.
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, 100);
-  });
 }
 
 async function run(current: Session): Promise<void> {
@@ -80,7 +75,8 @@ async function run(current: Session): Promise<void> {
   showPlan();
   fill(byId("benchmark-error"));
   fill(byId("headline"));
-  byId("benchmark-progress").scrollIntoView({ block: "nearest" });
+  const card = byId("results");
+  if (card.getBoundingClientRect().top > innerHeight * 0.7) card.scrollIntoView();
   try {
     await current.verifier.prepare();
     let drawnAt = performance.now();
@@ -88,7 +84,6 @@ async function run(current: Session): Promise<void> {
       trials.push(trial);
       if (performance.now() - drawnAt < REDRAW_MS) continue;
       show({ trials, summary: summarise(trials) });
-      await nextPaint();
       drawnAt = performance.now();
     }
   } catch (error) {
@@ -103,7 +98,7 @@ async function run(current: Session): Promise<void> {
   showPlan();
   if (hadFocus) runButton.focus({ preventScroll: true });
   const stopped = `Cancelled after ${count(trials.length)} of ${count(total, "call")}.`;
-  const preface = control.signal.aborted ? stopped : "Done.";
+  const preface = control.signal.aborted ? stopped : "";
   if (trials.length > 0) show({ trials, summary: summarise(trials) }, preface);
   else fill(byId("headline"), preface);
 }

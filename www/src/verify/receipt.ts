@@ -51,7 +51,7 @@ async function report(current: Session, signal: AbortSignal): Promise<Child[]> {
   const from = `${claim.amount} ${claim.source_currency}`;
   // A genuine receipt may well refute its claim, so the verdict sets the colour.
   return [
-    banner(TONES[verdict], `Genuine: ${verdict}`, badge(TONES[verdict], words(finding))),
+    banner(TONES[verdict], `Genuine: claim ${verdict}`, badge(TONES[verdict], words(finding))),
     facts({
       Claim: `${from} = ${claim.converted_amount} ${claim.target_currency}`,
       Fixing: receipt.date,
