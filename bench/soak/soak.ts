@@ -1,6 +1,7 @@
 // A bounded run of mixed traffic at the built Worker, while its upstream and a peer flap.
 
 import { randomUUID } from "node:crypto";
+import { fetchText } from "../../cli/http.ts";
 import { launch, withoutRateLimit } from "../../cli/miniflare.ts";
 import { bundledFixings } from "../eval/ecb.ts";
 import { startA2aPeer } from "../eval/peers/a2a.ts";
@@ -17,22 +18,17 @@ import { publish, weekAfterBundle } from "./upstream.ts";
 export const DEFAULT_REQUESTS = 200_000;
 const CONNECTIONS = 32;
 const ABORT_ONE_IN = 200;
-const MEMORY_SAMPLES = 20;
+const STEPS = 20;
 const FLAP_MS = 200;
+/** Longer than a request waits for the upstream. */
+const SLOW_UPSTREAM_MS = 3000;
 const FAULTS_KEPT = 10;
 /** A leak of 6 bytes a request passes this over the second half of a default run. */
 const GROWTH_ALLOWED_BYTES = 512 << 10;
 const MEMORY_ALLOWED_BYTES = 16e6;
 const PANIC = /panicked|RuntimeError|will never generate a response/;
 
-const UPSTREAM_FAULTS: UpstreamFault[] = [
-  "down",
-  "hang",
-  "server_error",
-  "html",
-  "truncated",
-  "wild_rate",
-];
+const UPSTREAM_FAULTS: UpstreamFault[] = ["down", "server_error", "html", "truncated", "wild_rate"];
 const PEER_FAULTS: PeerFault[] = [
   "timeout",
   "hang_up",
@@ -81,7 +77,7 @@ async function startServers(key: string, now: string, onLog: (line: string) => v
   try {
     const worker = await launch({ directPort: 0, vars, onLog, customise: withoutRateLimit });
     const client = connect(worker.directUrl ?? worker.url);
-    const cron = async () => (await fetch(`${worker.url}/cdn-cgi/local/scheduled`)).text();
+    const cron = () => fetchText(`${worker.url}/cdn-cgi/local/scheduled`);
     return { upstream, flapping, client, cron, close: () => stop(client, worker) };
   } catch (error) {
     await stop();
@@ -120,15 +116,35 @@ export async function soak(total: number): Promise<SoakResult> {
     }
   }
 
-  async function health() {
-    const state = JSON.parse((await client.send({ path: "/health" })).body);
-    memory_bytes.push(state.memory_bytes);
-    return state;
+  async function sampleMemory(): Promise<string> {
+    const health = JSON.parse((await client.send({ path: "/health" })).body);
+    memory_bytes.push(health.memory_bytes);
+    console.error(`  ${sent} requests, ${health.memory_bytes} bytes, rates of ${health.date}`);
+    return health.date;
+  }
+
+  let sampling: Promise<unknown> = Promise.resolve();
+
+  /** The upstream is a day further on after every third step. */
+  async function beginStep(step: number): Promise<void> {
+    const fixing = step % 3 === 0 ? week[step / 3] : undefined;
+    if (fixing) publish(upstream, fixing);
+    // In turn, or a later sample could arrive first and look like shrinking.
+    sampling = sampling.then(sampleMemory);
+    await Promise.all([sampling, cron()]);
+  }
+
+  let steps = 0;
+  async function keepSending(): Promise<void> {
+    while (sent < total && faults.length < FAULTS_KEPT) {
+      await (sent * STEPS >= steps * total ? beginStep(steps++) : sendOne());
+    }
   }
 
   const weather = seeded(2);
   const flapper = setInterval(() => {
     upstream.fault = weather(2) ? pick(weather, UPSTREAM_FAULTS) : undefined;
+    upstream.delayMs = weather(8) === 0 ? SLOW_UPSTREAM_MS : 0;
     flapping.fault = weather(2) ? pick(weather, PEER_FAULTS) : undefined;
   }, FLAP_MS);
 
@@ -138,25 +154,14 @@ export async function soak(total: number): Promise<SoakResult> {
     for (const year of new Set(bundledFixings().map(({ date }) => date.slice(0, 4)))) {
       await client.send({ path: `/v1/${year}-01-31` });
     }
-    let state = await health();
-    for (let step = 1; step <= MEMORY_SAMPLES && faults.length === 0; step++) {
-      const until = Math.ceil((total * step) / MEMORY_SAMPLES);
-      // The upstream is a day further on after every few steps.
-      const fixing = step % 3 === 0 ? week[step / 3 - 1] : undefined;
-      if (fixing) publish(upstream, fixing);
-      const sender = async () => {
-        while (sent < until && faults.length < FAULTS_KEPT) await sendOne();
-      };
-      await Promise.all([cron(), ...Array.from({ length: CONNECTIONS }, sender)]);
-      state = await health();
-      console.error(`  ${sent} requests, ${state.memory_bytes} bytes, rates of ${state.date}`);
-    }
+    await Promise.all(Array.from({ length: CONNECTIONS }, keepSending));
+    const date = await sampleMemory();
     return {
       v: FORMAT_VERSION,
       requests,
       seconds: (performance.now() - started) / 1000,
       upstream_calls: upstream.calls.length,
-      date: state.date,
+      date,
       memory_bytes,
       faults: [...faults, ...memoryFaults(memory_bytes)],
     };
