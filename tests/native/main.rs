@@ -13,6 +13,7 @@ mod frankfurter_v1;
 mod frankfurter_v2;
 mod layers;
 mod mcp;
+mod peers;
 mod rates;
 mod rest;
 mod verification;

@@ -4,13 +4,13 @@ use core::time::Duration;
 
 use super::{
     Context, Outgoing, Stage,
-    card::{Card, Search, Version},
+    card::{Search, Version},
     object::Object,
     quotes::{Reading, Words},
     reply::{Reply, saying},
 };
 use crate::{
-    domain::{Conversion, Error, Result, When, peer::Carrier},
+    domain::{Conversion, Error, Kind, Result, When, peer::Carrier},
     wire::{
         json,
         jsonrpc::{INVALID_REQUEST, METHOD_NOT_FOUND},
@@ -22,9 +22,9 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// Each poll is a subrequest, and the free plan allows 50.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
+/// Another fxwitness asks back at any word that its lexicon lacks, so change these with care.
 const INSTRUCTIONS: &str = "Reply with JSON only: a flat object on its own line for each target, \
-    with the keys source_currency, target_currency, amount, rate, converted_amount and date \
-    (the day that the rate is of). Do not round.";
+    with the keys source_currency, target_currency, rate and converted_amount.";
 
 pub struct Script {
     search: Search,
@@ -63,7 +63,7 @@ impl Script {
     ) -> Result<Option<Outgoing>> {
         if stage == Stage::Card {
             if self.search.found(reply.status, reply.body)? {
-                context.memory.card = Some(Card::read(reply.body, &context.url)?);
+                context.memory.card = Some(self.search.read(reply.body, &context.url)?);
                 (context.memory.spoken, self.card_is_fresh) = (None, true);
             }
             return Ok(Some(self.begin(context)));
@@ -97,6 +97,7 @@ impl Script {
         error: Error,
     ) -> Result<Outgoing> {
         match reply.code() {
+            _ if error.kind == Kind::Authentication => Err(error),
             Some(METHOD_NOT_FOUND | INVALID_REQUEST | VERSION_NOT_SUPPORTED)
                 if self.pin.is_none() =>
             {

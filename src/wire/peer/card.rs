@@ -120,6 +120,8 @@ pub struct Search {
     current: String,
     /// The other places, last first.
     rest: Vec<String>,
+    /// Whether the last place is the root of an origin that the peer has only a path of.
+    ends_at_root: bool,
 }
 
 impl Search {
@@ -130,12 +132,10 @@ impl Search {
         let place = |under: &str, file: &str| {
             with_query(format!("{origin}{under}/{}", file.trim_start_matches('/')), query)
         };
-        let mut rest = Vec::new();
-        if card_path.is_none() {
-            rest.extend((!path.is_empty()).then(|| place("", CARD_PATH)));
-            rest.push(place(path, OLD_CARD_PATH));
-        }
-        Self { current: place(path, card_path.unwrap_or(CARD_PATH)), rest }
+        let ends_at_root = card_path.is_none() && !path.is_empty();
+        let mut rest = Vec::from_iter(ends_at_root.then(|| place("", CARD_PATH)));
+        rest.extend(card_path.is_none().then(|| place(path, OLD_CARD_PATH)));
+        Self { current: place(path, card_path.unwrap_or(CARD_PATH)), rest, ends_at_root }
     }
 
     /// The request to make now. Foundry serves no card without the header.
@@ -152,6 +152,16 @@ impl Search {
             return Ok(false);
         }
         check_status(status, body).map(|()| true)
+    }
+
+    /// Reads the card that was found, for the peer at `url`.
+    pub(super) fn read(&self, text: &str, url: &str) -> Result<Card> {
+        let mut card = Card::read(text, url)?;
+        // The card at the root may be a neighbour's, whose answers are not this peer's.
+        if self.ends_at_root && self.rest.is_empty() {
+            card.interfaces.iter_mut().for_each(|each| each.endpoint = endpoint(url, ""));
+        }
+        Ok(card)
     }
 }
 

@@ -323,7 +323,12 @@ const A_URL: &str = "an http or https URL that can be dialled, with no user name
 
 /// `text`, if it is a URL that may be dialled.
 pub fn dialable(text: &str) -> Option<String> {
-    let sound = !Url::parse(text)?.is_bind_address() && is_printable(text) && !text.contains('#');
+    let url = Url::parse(text)?;
+    // A password with a slash in it reads as a port and a path, which `/api/peers` would list.
+    let port = url.authority().strip_prefix(url.host())?.strip_prefix(':');
+    let has_sound_port = port.is_none_or(|port| port.parse::<u16>().is_ok());
+    let sound =
+        has_sound_port && !url.is_bind_address() && is_printable(text) && !text.contains('#');
     sound.then(|| text.to_owned())
 }
 

@@ -9,7 +9,7 @@ pub mod card;
 pub mod config;
 mod mcp;
 mod object;
-pub mod quotes;
+mod quotes;
 mod reply;
 pub mod sigv4;
 pub mod token;
