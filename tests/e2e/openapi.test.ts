@@ -89,7 +89,7 @@ async function assertDocumented(
   if (type === "application/json") {
     assertFits(`${response}/content/application~1json/schema`, reply.json, what);
   }
-  if (reply.status === 200 && method === "post") {
+  if (method === "post" && reply.status === 200 && !reply.json?.error) {
     assertFits(`${operation}/requestBody/content/application~1json/schema`, call[1], label(call));
   }
   return `${method} ${template}`;

@@ -40,7 +40,7 @@ const DEFAULT_VARS = { FRANKFURTER_URL: "off", FIXED_NOW: "2026-11-23T18:00:00Z"
 
 // Local KV never fails, so this entry module asks the test before it passes on each call.
 const WATCHED_KV_ENTRY = `
-import Worker from "./index.js";
+import worker from "./index.js";
 export * from "./index.js";
 
 const watched = ({ RATES, KV_WATCHER }) =>
@@ -55,12 +55,10 @@ const watched = ({ RATES, KV_WATCHER }) =>
 
 // The Worker takes another env for a change of settings, and would start afresh.
 let watchedEnv;
+const watching = (handler) => (event, env, ctx) =>
+  handler(event, (watchedEnv ??= { ...env, RATES: watched(env) }), ctx);
 
-export default class extends Worker {
-  constructor(ctx, env) {
-    super(ctx, (watchedEnv ??= { ...env, RATES: watched(env) }));
-  }
-}`;
+export default { fetch: watching(worker.fetch), scheduled: watching(worker.scheduled) };`;
 
 function withWatchedKv(worker: V4WorkerOptions, failureOf: (method: string) => string) {
   const entry = {
