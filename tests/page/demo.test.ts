@@ -86,6 +86,11 @@ test("a receipt is genuine until it is altered", async (t) => {
   await press(page, "Check the receipt");
   await textOnce(page, "#receipt-result", /Not genuine.*altered/);
 
+  const stranger = Buffer.from('{"alg":"EdDSA","kid":"another"}').toString("base64url");
+  await input.fill([stranger, payload, signature].join("."));
+  await press(page, "Check the receipt");
+  await textOnce(page, "#receipt-result", /Not genuine.*None of this Worker’s keys/);
+
   await input.fill("hello");
   await press(page, "Check the receipt");
   await textOnce(page, "#receipt-result", "not a receipt");

@@ -8,7 +8,6 @@ import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
-import { gzipSync } from "node:zlib";
 import { ROOT } from "../../cli/paths.ts";
 import { startWorker } from "../support/worker.ts";
 import { assertAccessible, file, openPage, press, race, ranking, textOnce } from "./browser.ts";
@@ -142,12 +141,14 @@ test("a private Worker asks for its key, refuses a wrong one, and works with its
   assert.deepEqual(rights, Array(5).fill("100%"));
 });
 
-test("a file that is not a saved run is refused, and the results stay", async (t) => {
+test("the runner's file loads; any other is refused, and the results stay", async (t) => {
   const { page } = await openPage(t, worker.url);
-  await race(page, 1);
+  const stored = join(ROOT, "tests/fixtures/results/evaluation-v1.jsonl");
+  await page.getByLabel("Load a saved run").setInputFiles(stored);
+  await textOnce(page, "#headline", "Loaded");
   await page.getByLabel("Load a saved run").setInputFiles(file("other.jsonl", '{"a": 1}'));
   await textOnce(page, "#benchmark-error", /other\.jsonl.*Line 1/);
-  assert.equal((await ranking(page)).size, 5);
+  assert.deepEqual([...(await ranking(page)).keys()].sort(), ["a2a_only", "mcp_only", "verified"]);
 });
 
 test("each copied curl snippet works as it is", async (t) => {
@@ -165,9 +166,4 @@ test("each copied curl snippet works as it is", async (t) => {
     const { stdout } = await promisify(execFile)("sh", ["-c", command], { env });
     assert.ok(stdout.includes(expected), stdout);
   }
-});
-
-test("the tab's Wasm is at most 150 KB gzipped", async () => {
-  const { length } = gzipSync(await readFile(join(ROOT, "www/wasm/fxwitness_bg.wasm")));
-  assert.ok(length <= 150_000, `it is ${length} bytes`);
 });

@@ -130,6 +130,17 @@ test("the largest ledger shows progress, can be cancelled, and finishes", async 
   await textOnce(page, "#ledger-result", "The first 100 of 50,000 rows to look at");
 });
 
+test("an ambiguous date is never guessed, and an option settles it", async (t) => {
+  const { page } = await openPage(t, `${worker.url}/#verify`);
+  const ledger = file("one.csv", "date,amount,from,to,converted\n11/12/2026,2500,EUR,USD,2770.25");
+  await page.locator("#ledger").setInputFiles(ledger);
+  await textOnce(page, "#ledger-result", "2026-11-12");
+  assert.equal(await page.locator(".tally dd").first().innerText(), "0");
+  await page.getByText("Options for reading the file").click();
+  await page.getByLabel("Order of dates").selectOption("Month first");
+  await textOnce(page, "#ledger-result", "Every one is the ECB’s figure");
+});
+
 test("a file that is no ledger gets a reason", async (t) => {
   const { page } = await openPage(t, `${worker.url}/#verify`);
   for (const [bad, reason] of [

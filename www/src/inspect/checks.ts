@@ -1,6 +1,6 @@
 // What a probe means for a client.
 
-import { excerpt, words } from "../format.ts";
+import { excerpt, sentence, words } from "../format.ts";
 import { isRight, type Verifier } from "../verifier.ts";
 import { type Probe, QUESTION, stated } from "./probe.ts";
 
@@ -17,7 +17,8 @@ const CORS: Record<Probe["cors"], Check> = {
   blocked: {
     tone: "warn",
     title: "No CORS",
-    detail: "A web page can call it only through a relay, as this Worker is for its PEERS.",
+    detail:
+      "A web page can call it only through a relay. This Worker relays the agents in its PEERS setting.",
   },
   unknown: {
     tone: "plain",
@@ -105,7 +106,7 @@ function versionChecks({ card, reply, others }: Probe): Check[] {
     return {
       tone: "bad",
       title,
-      detail: `A client that believes the card fails: ${failure.message}`,
+      detail: `A client that believes the card fails. ${sentence(failure.message)}`,
     };
   });
   return [works, ...refused];
