@@ -178,7 +178,7 @@ test("another fxwitness is a peer over both protocols", async (t) => {
   for (const { name } of peers) {
     const { failure } = await ask(name, { ...CONVERSION, target_currencies: ["RUB"] });
     assert.equal(failure.kind, "provider");
-    assert.match(failure.message, /: 'the ECB last published RUB on 2022-03-01/);
+    assert.match(failure.message, /: 'RUB .* the ECB last published RUB on 2022-03-01'$/);
   }
 });
 

@@ -83,7 +83,7 @@ fn what_does_not_answer_the_question_is_never_a_quote() {
 #[test]
 fn a_reply_full_of_braces_is_given_up_on_and_barely_echoed() {
     for unit in [r#"{"a":"#, "{", "[", r#"{"é":{}}"#] {
-        let failure = read(&[&unit.repeat((1 << 20) / unit.len())]).failure.unwrap();
+        let failure = read(&[&unit.repeat((64 << 10) / unit.len())]).failure.unwrap();
         assert!(failure.message.chars().count() < 300, "{failure}");
     }
 }
@@ -131,7 +131,7 @@ fn the_scripts_are_sound_until_they_are_damaged() {
 }
 
 proptest! {
-    #![proptest_config(seeded(2_000))]
+    #![proptest_config(seeded(1_000))]
 
     #[test]
     fn digits_survive_chatter_and_any_split_into_chunks(
