@@ -106,8 +106,15 @@ impl V1Amount {
         let mut joints = text.split('_').zip(text.split('_').skip(1));
         let sound =
             joints.all(|(before, after)| before.ends_with(is_digit) && after.starts_with(is_digit));
-        let value: f64 = text.trim().replace('_', "").parse().ok()?;
-        (sound && value.is_finite() && value > 0.0).then_some(Self(value))
+        let digits = text.trim().replace('_', "");
+        let plain = digits.bytes().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte));
+        let numeral = Numeral::read(&digits, Notation::DecimalPoint).ok()?;
+        let value = match numeral.value() {
+            Some((decimal, _)) => to_float(decimal)?,
+            None => huge_float(&numeral.to_plain()),
+        };
+        let one_point = digits.split('.').nth(2).is_none();
+        (sound && plain && one_point && value.is_finite() && value > 0.0).then_some(Self(value))
     }
 
     /// What `/v1` prints for this much of the pair's source, unless its doubles give no number.
@@ -116,6 +123,18 @@ impl V1Amount {
         let is_rounded = pair.source != Currency::EUR || self.0 != 1.0;
         Some(Printed { value, is_integer: is_rounded && value > WHOLE_ABOVE })
     }
+}
+
+/// The double for a number too large for a `Decimal`, from its leading 120 bits.
+fn huge_float(plain: &str) -> f64 {
+    let (mut bits, mut unit) = (0_u128, 1.0);
+    for digit in plain.bytes().take_while(u8::is_ascii_digit) {
+        bits = bits * 10 + if unit == 1.0 { u128::from(digit - b'0') } else { 0 };
+        while bits >> 120 != 0 {
+            (bits, unit) = (bits >> 1 | bits & 1, unit * 2.0);
+        }
+    }
+    bits as f64 * unit
 }
 
 impl fmt::Display for V1Amount {

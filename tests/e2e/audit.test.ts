@@ -79,7 +79,9 @@ for (const [name, [file, rows]] of Object.entries(WORST_FILES)) {
     const body = file();
     const report = await worker.request("/api/audit", { method: "POST", body });
     assert.equal(report.json.results.length, rows);
-    const sheet = await worker.request("/api/audit?format=csv", { method: "POST", body });
+    // With no Content-Length this time, so that the body's buffer has to grow.
+    const chunked = { method: "POST", body: new Blob([body]).stream(), duplex: "half" };
+    const sheet = await worker.request("/api/audit?format=csv", chunked);
     assert.equal(sheet.text.split("\r\n").length, rows + 2);
     const { memory_bytes } = (await worker.request("/health")).json;
     t.diagnostic(`${memory_bytes} bytes of Wasm memory`);

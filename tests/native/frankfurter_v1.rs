@@ -2,12 +2,15 @@
 
 use fxwitness::domain::{
     calendar::{plus_days, published_at, working_day_after},
+    frankfurter_rounding::V1Amount,
     when::IsoDate,
 };
+use proptest::prelude::*;
 use serde_json::Value;
 use time::Duration;
 
 use crate::{
+    arithmetic::seeded,
     fakes::{Reply, World},
     rates::{day, set_clock, world_on},
 };
@@ -187,5 +190,23 @@ fn a_private_worker_is_never_publicly_cacheable() {
         let refused = isolate.get(path);
         assert_eq!((refused.status, caching(&refused).0), (401, "no-store"));
         assert_eq!(refused.json()["message"], refused.json()["error"]["message"]);
+    }
+}
+
+#[test]
+fn an_amount_is_read_whole_or_not_at_all() {
+    for text in ["1.000.000", "1 000", "1'000", "1,000", "_1", "1__0", "1e", "inf"] {
+        assert!(V1Amount::parse(text).is_none(), "{text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2_000))]
+
+    #[test]
+    fn an_amount_is_the_nearest_double(digits in 1_u64.., exponent in prop_oneof![-28..10, 10..280]) {
+        let text = format!("{digits}e{exponent}");
+        let echoed = V1Amount::parse(&text).unwrap().to_string();
+        prop_assert_eq!(echoed.parse::<f64>(), text.parse::<f64>());
     }
 }

@@ -17,8 +17,8 @@ use crate::{
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How many rows of titles may stand above the header.
 const TITLE_ROWS: usize = 50;
-/// Each open quotation mark has the text after it read twice, so there may be only so many.
-const OPEN_QUOTES: usize = 50;
+/// A row that cannot be cut may have the text after it read twice, so there may be only so many.
+const UNCUT_ROWS: usize = 50;
 const TOTALS: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt"];
 
 /// Cuts rows into cells.
@@ -127,7 +127,7 @@ pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
     let (header, mut rows) = find_header(body, options)?;
     let shape = Shape::Table { delimiter: header.delimiter, header: Span::of(header.whole, text) };
     let mut found = Found::new(shape);
-    let (mut open_quotes, mut totals, mut first_total) = (0, 0, None);
+    let (mut uncut, mut totals, mut first_total) = (0, 0, None);
     while let Some(Record { whole, fault }) = rows.next() {
         let cells = header.places.map(|place| rows.cells.get(place?).copied());
         if whole.trim_start_matches('\u{feff}') == header.whole {
@@ -138,12 +138,13 @@ pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
             first_total.get_or_insert(rows.number);
             continue;
         }
-        open_quotes += usize::from(fault.as_ref().is_some_and(|fault| *fault == open_quote()));
-        if open_quotes > OPEN_QUOTES {
-            return Err(Error::invalid(format!(
-                "over {OPEN_QUOTES} rows, up to row {}, have a quotation mark that is not closed",
-                rows.number
-            )));
+        uncut += usize::from(fault.is_some());
+        if let Some(fault) = fault.as_ref().filter(|_| uncut > UNCUT_ROWS) {
+            let row = rows.number;
+            let message = format!(
+                "over {UNCUT_ROWS} rows cannot be cut into cells, the last being row {row}: {fault}"
+            );
+            return Err(Error { message, ..fault.clone() });
         }
         let fields = cells.map(|cell| cell.map(|cell| Span::of(cell, text)).unwrap_or_default());
         let fault = fault.or_else(|| surplus(&rows.cells, header.width));

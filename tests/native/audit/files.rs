@@ -183,7 +183,10 @@ fn a_file_that_cannot_be_read_says_why() {
         let (status, message) = refusal("", file);
         assert!(status == 400 && message.contains(reason), "{message}");
     }
-    assert!(refusal("", HEADER.to_owned() + &"a\",\"b\n".repeat(999)).1.contains("not closed"));
+    for rows in [999, 9_999] {
+        let (_, message) = refusal("", HEADER.to_owned() + &"a\",\"b\n".repeat(rows));
+        assert!(message.contains("cannot be cut into cells, the last being row 52"), "{message}");
+    }
     assert!(
         audit("", "amount,from,to,converted").json()["warnings"][0]
             .to_string()
