@@ -143,5 +143,7 @@ test("the manual's table gives every limit in the source", () => {
   );
   const [, section] = /## Limits\n(.*?)\n## /s.exec(read("docs/deploying.md"))!;
   const inManual = [...section!.matchAll(/^\|[^|]+\| (\d[^|]*) \|/gm)].map(([, value]) => value);
-  assert.deepEqual(inManual.sort(), inSource.sort());
+  // One constant may bound two things, and so have two rows.
+  assert.deepEqual(new Set(inManual), new Set(inSource));
+  assert.ok(inManual.length >= inSource.length, "a limit has no row");
 });
