@@ -24,5 +24,3 @@ pub const BATCH: usize = 20;
 pub const ID_BYTES: usize = 256;
 /// Questions that one A2A task asks before it is rejected.
 pub const QUESTIONS: usize = 8;
-/// Open streams of one A2A task.
-pub const SUBSCRIBERS: usize = 16;

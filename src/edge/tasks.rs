@@ -65,7 +65,7 @@ impl Tasks for Bindings {
     }
 }
 
-/// Hangs up when it is dropped, so that the object stops counting this subscriber.
+/// Hangs up when it is dropped, so that the object can forget this subscriber.
 struct Reader(ReadableStreamDefaultReader);
 
 impl Reader {

@@ -153,7 +153,6 @@ impl From<Trouble> for Failure {
             Trouble::Refused(Refusal::NotWaiting) => {
                 unsupported("the task is not waiting for input: send the message without its id")
             }
-            Trouble::Refused(Refusal::Crowded) => unsupported("the task has too many subscribers"),
             Trouble::Refused(Refusal::OtherContext) => {
                 Fault::new(jsonrpc::INVALID_PARAMS, "message.contextId is not that of the task")
             }

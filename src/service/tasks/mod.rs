@@ -45,8 +45,6 @@ pub enum Refusal {
     NotWaiting,
     /// The message names a context that is not the task's.
     OtherContext,
-    /// It has as many subscribers as it may.
-    Crowded,
 }
 
 /// Why an operation on a task gave no task.

@@ -12,9 +12,9 @@ use futures_util::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Answer, Job, Order, Refusal, Trouble, conclude};
+use super::{Action, Answer, Job, Order, Refusal, SILENCE, Trouble, conclude};
 use crate::{
-    domain::{Error, Result, limits},
+    domain::{Error, Result},
     ports::{ByteStream, TaskRow, TaskTable},
     service::{App, access::KeyId},
     wire::{
@@ -51,7 +51,15 @@ struct Summary {
     updated_ms: i64,
 }
 
-type Watcher = UnboundedSender<Vec<u8>>;
+type Lines = UnboundedSender<Vec<u8>>;
+
+/// Someone who follows a task.
+struct Watcher {
+    task_id: String,
+    lines: Lines,
+    /// When it was last sent anything.
+    heard_ms: i64,
+}
 
 /// The tasks of some contexts, and the runs among them that are under way.
 pub struct Shard {
@@ -59,7 +67,7 @@ pub struct Shard {
     table: Box<dyn TaskTable>,
     /// These are newer than the table's, which holds only a run's start and end.
     running: RefCell<Vec<(Record, AbortHandle)>>,
-    watchers: RefCell<Vec<(String, Watcher)>>,
+    watchers: RefCell<Vec<Watcher>>,
     alarm_is_set: Cell<bool>,
 }
 
@@ -101,14 +109,14 @@ impl Shard {
     fn obey(
         self: &Rc<Self>,
         Order { key, action }: Order,
-        watcher: &Watcher,
+        watcher: &Lines,
         work: &mut Option<LocalBoxFuture<'static, ()>>,
     ) -> Result<Answer, Trouble> {
         let record = match action {
             Action::Put { task, seen, job } => {
                 let record = self.put(task, seen, key)?;
                 if let Some(job) = job {
-                    self.watch(&record.task.id, watcher)?;
+                    self.watch(&record.task.id, watcher);
                     *work = Some(self.start(record.clone(), job));
                 }
                 record
@@ -120,7 +128,7 @@ impl Shard {
                 if record.task.state.is_terminal() {
                     return Err(Refusal::Ended.into());
                 }
-                self.watch(&id, watcher)?;
+                self.watch(&id, watcher);
                 record
             }
             Action::List(filter) => return Ok(Answer::Page(self.list(&filter, key.as_ref())?)),
@@ -225,20 +233,22 @@ impl Shard {
         if self.alarm_is_set.get() { Ok(()) } else { self.sweep() }
     }
 
-    fn watch(&self, id: &str, watcher: &Watcher) -> Result<(), Refusal> {
-        let mut watchers = self.watchers.borrow_mut();
-        watchers.retain(|(_, watcher)| !watcher.is_closed());
-        if watchers.iter().filter(|(watched, _)| watched == id).count() >= limits::SUBSCRIBERS {
-            return Err(Refusal::Crowded);
-        }
-        watchers.push((id.to_owned(), watcher.clone()));
-        Ok(())
+    /// The runtime tells of a hang-up only at the next write, so the silent are dropped by age:
+    /// by then the Worker has stopped listening for them.
+    fn watch(&self, id: &str, lines: &Lines) {
+        let (mut watchers, now) = (self.watchers.borrow_mut(), self.app.now_ms());
+        watchers.retain(|watcher| now - watcher.heard_ms <= SILENCE.as_millis() as i64);
+        watchers.push(Watcher { task_id: id.to_owned(), lines: lines.clone(), heard_ms: now });
     }
 
     fn announce(&self, task: &Task) {
-        self.watchers.borrow_mut().retain(|(id, watcher)| {
-            *id != task.id
-                || (send(watcher, &Answer::Task(task.clone())) && !task.state.is_terminal())
+        let answer = Answer::Task(task.clone());
+        self.watchers.borrow_mut().retain_mut(|watcher| {
+            if watcher.task_id != task.id {
+                return true;
+            }
+            watcher.heard_ms = self.app.now_ms();
+            send(&watcher.lines, &answer) && !task.state.is_terminal()
         });
     }
 
@@ -279,7 +289,7 @@ pub fn interrupted() -> Error {
 }
 
 /// Whether anyone still listens.
-fn send(watcher: &Watcher, answer: &Answer) -> bool {
+fn send(watcher: &Lines, answer: &Answer) -> bool {
     let mut line = json::write(answer).into_bytes();
     line.push(b'\n');
     watcher.unbounded_send(line).is_ok()

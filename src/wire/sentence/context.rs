@@ -1,7 +1,7 @@
 //! What a token means among its neighbours.
 
 use super::{
-    lexicon::{Link, Meaning},
+    lexicon::{Cue, Link, Meaning},
     numbers,
     scan::{Kind, Token},
 };
@@ -27,6 +27,12 @@ pub fn settle(tokens: &mut Vec<Token<'_>>, text: &str) {
             }
             Kind::Word(Meaning::Article) if place.next().is_some_and(is_singular_name) => {
                 token.kind = Kind::Number("1".to_owned());
+            }
+            Kind::Word(Meaning::Filler) if place.points_to_other_rate(token.text) => {
+                token.kind = Kind::Word(Meaning::Unknown);
+            }
+            Kind::Word(Meaning::Filler) if is_any(token.text, "then") && place.ends_sentence() => {
+                token.kind = Kind::Word(Meaning::Time);
             }
             Kind::Number(ref digits) if place.suits_date(digits) => {
                 token.kind = Kind::Word(Meaning::Time);
@@ -101,20 +107,23 @@ fn one_currency(first: &Token<'_>, second: &Token<'_>) -> Option<Currency> {
 }
 
 fn homonym(word: &str, code: Currency, place: Place<'_>, shouted: bool) -> Meaning {
-    let is = |english: &str| word.eq_ignore_ascii_case(english);
     let capitals = !shouted && word.bytes().all(|byte| byte.is_ascii_uppercase());
-    let is_code = if is("all") {
+    let is_code = if is_any(word, "all") {
         capitals && place.suits_only_currency()
     } else {
         place.suits_only_currency() || (capitals && code.name().is_some())
     };
     if is_code {
         Meaning::Code(code)
-    } else if is("try") && !place.before.iter().any(Token::is_currency) {
+    } else if is_any(word, "try") && !place.before.iter().any(Token::is_currency) {
         Meaning::Filler
     } else {
         Meaning::Unknown
     }
+}
+
+fn is_any(word: &str, words: &str) -> bool {
+    words.split(' ').any(|each| each.eq_ignore_ascii_case(word))
 }
 
 fn is_singular_name(token: &Token<'_>) -> bool {
@@ -132,6 +141,17 @@ struct Place<'a> {
 impl<'a> Place<'a> {
     fn next(self) -> Option<&'a Token<'a>> {
         self.after.first()
+    }
+
+    fn ends_sentence(self) -> bool {
+        self.next().is_none_or(|next| next.meaning() == Some(Meaning::Stop))
+    }
+
+    /// Whether `word` here speaks of a rate other than the ECB's: `our rate`, `the rate I gave`.
+    fn points_to_other_rate(self, word: &str) -> bool {
+        let is_rate = |token: &Token<'_>| token.meaning() == Some(Meaning::Cue(Cue::Rate));
+        (self.next().is_some_and(is_rate) && is_any(word, "my our this that these those"))
+            || (self.before.last().is_some_and(is_rate) && is_any(word, "i we you that"))
     }
 
     /// Whether it follows an amount, is an item of a list of currencies, or stands alone.
@@ -163,7 +183,7 @@ impl<'a> Place<'a> {
         let neighbours = [self.before.last(), self.next()];
         let has =
             |meaning| neighbours.iter().flatten().any(|token| token.meaning() == Some(meaning));
-        let after_in = self.before.last().is_some_and(|last| last.text.eq_ignore_ascii_case("in"));
+        let after_in = self.before.last().is_some_and(|last| is_any(last.text, "in of"));
         let is_year = digits.len() == 4 && matches!(digits.parse(), Ok(1900..2100_u16));
         (has(Meaning::Time) || (after_in && is_year))
             && !self.next().is_some_and(Token::is_currency)

@@ -21,8 +21,9 @@ impl Draft<'_> {
             self.doubts.date = self.stated_date().map(earlier_date);
         }
         let in_doubt = self.doubts.unread.is_some() || self.doubts.date.is_some();
+        let changes_goal = self.goal == Goal::Check && next.goal == Goal::Convert;
         let starts_over = next.doubts.muddle.is_some()
-            || (next.stands_alone() && (in_doubt || self.differs_from(&next)));
+            || (next.stands_alone() && (in_doubt || changes_goal || self.differs_from(&next)));
         if starts_over {
             if let (Some(date), None) = (self.stated_date(), next.date.text()) {
                 next.doubts.date.get_or_insert(earlier_date(date));

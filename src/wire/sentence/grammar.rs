@@ -241,7 +241,7 @@ fn fill(roles: &Roles<'_>, mood: Mood, names_rate: bool) -> Result<Draft<'static
     let is_pair = roles.source.is_some() && !roles.targets.is_empty();
     let goal = match roles.amount {
         _ if roles.claimed.is_some() => Goal::Check,
-        Some(_) if mood.verifies => Goal::Check,
+        Some(_) if mood.verifies && !mood.converts => Goal::Check,
         None if names_rate || (is_pair && !mood.converts) => Goal::Rate,
         _ if mood.converts => Goal::Convert,
         _ => Goal::Unstated,

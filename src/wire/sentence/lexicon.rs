@@ -77,7 +77,7 @@ const WORDS: [(Meaning, &str); 31] = [
         for-us to-me want-to wants-to wanted-to like-to need-to needs-to able-to trying-to \
         curious-to of-course will should i'll wants asks user wonder mind possible appreciate very \
         much lot in-advance too well right-away asap by based according-to daily published values \
-        fxwitness : ~",
+        agent another-agent assistant fxwitness : ~",
     ),
     (
         Meaning::Format,

@@ -74,7 +74,7 @@ const HOMONYMS: &str = "KRW won\nBRL real\nTRY try\nRON ron\nRUB rub\nALL all\nT
     PEN pen\nMAD mad\nBOB bob\nGEL gel\nSOS sos\nMOP mop\nBAM bam\nCOP cop\nSIT sit\nYER yer";
 const NATIONS: &str = "USD american united-states u.s. usa\nAUD australian aussie\nCAD canadian\n\
     HKD hong-kong hk\nNZD new-zealand nz kiwi\nSGD singapore singaporean\nTWD taiwan taiwanese\n\
-    GBP british uk english\nEGP egyptian\nJPY japanese\nCNY chinese\nCHF swiss\nSEK swedish\n\
+    GBP british uk english\nEGP egyptian\nJPY japanese jp\nCNY chinese cn\nCHF swiss\nSEK swedish\n\
     ISK icelandic iceland\nDKK danish\nNOK norwegian\nCZK czech\nMXN mexican\n\
     PHP philippine filipino\nARS argentine argentinian\nCLP chilean\nCOP colombian\nINR indian\n\
     PKR pakistani\nIDR indonesian\nTRY turkish\nPLN polish\nHUF hungarian\nRON romanian\n\

@@ -53,11 +53,11 @@ pub fn tokens(text: &str, today: Date) -> Vec<Token<'_>> {
         let Some(first) = rest.chars().next() else {
             return tokens;
         };
+        let before = text.get(..text.len() - rest.len()).unwrap_or_default();
         let (length, kind) = if first.is_alphabetic() {
             word(rest, today)
-        } else if numbers::starts(rest) && !ends_word(text, rest) {
-            let after_on = tokens.last().is_some_and(|last| last.text.eq_ignore_ascii_case("on"));
-            number(rest, today, after_on)
+        } else if numbers::starts(rest) && !ends_word(before, rest) {
+            number(before, rest, today)
         } else {
             mark(rest, first)
         };
@@ -84,8 +84,7 @@ fn is_silent(c: char) -> bool {
 }
 
 /// Whether `rest` starts with a full stop that touches the word before it, as in `Thanks.5 USD`.
-fn ends_word(text: &str, rest: &str) -> bool {
-    let before = text.strip_suffix(rest).unwrap_or_default();
+fn ends_word(before: &str, rest: &str) -> bool {
     rest.starts_with('.') && before.ends_with(char::is_alphanumeric)
 }
 
@@ -153,9 +152,10 @@ fn push_pair<'a>(tokens: &mut Vec<Token<'a>>, word: &'a str) -> bool {
     pair.map(|(base, quote)| tokens.extend([base, link, quote])).is_some()
 }
 
-fn number(text: &str, today: Date, after_on: bool) -> (usize, Option<Kind>) {
+fn number(before: &str, text: &str, today: Date) -> (usize, Option<Kind>) {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     // Eight digits are an amount, unless they follow "on".
+    let after_on = before.ends_with(" on ") || before.ends_with("On ");
     let may_be_date = matches!(digits, 1 | 2 | 4) || (digits == 8 && after_on);
     if may_be_date && let Some(found) = date(text, today) {
         return found;
@@ -168,6 +168,10 @@ fn number(text: &str, today: Date, after_on: bool) -> (usize, Option<Kind>) {
     }
     match after.trim_start_matches(' ').strip_prefix('%') {
         Some(rest) => (text.len() - rest.len(), Some(Kind::Word(Meaning::Unknown))),
+        // Ledgers write a negative amount as `100-` or `(100)`.
+        None if after.starts_with("- ") || (before.ends_with('(') && after.starts_with(')')) => {
+            (length + 1, Some(Kind::Word(Meaning::Unknown)))
+        }
         None => (length, Some(Kind::Number(written.to_owned()))),
     }
 }
