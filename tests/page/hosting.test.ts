@@ -148,7 +148,7 @@ test("the runner's file loads; any other is refused, and the results stay", asyn
   await textOnce(page, "#headline", "Loaded");
   await page.getByLabel("Load a saved run").setInputFiles(file("other.jsonl", '{"a": 1}'));
   await textOnce(page, "#benchmark-error", /other\.jsonl.*Line 1/);
-  assert.deepEqual([...(await ranking(page)).keys()].sort(), ["a2a_only", "mcp_only", "verified"]);
+  assert.deepEqual([...(await ranking(page)).keys()], ["verified"]);
 });
 
 test("each copied curl snippet works as it is", async (t) => {

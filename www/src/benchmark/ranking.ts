@@ -139,7 +139,9 @@ export function headline(standings: Standing[]): Child[] {
   return [
     ...times,
     times.length > 0 && ". ",
+    standings.every(({ median }) => median === null) && "Too few calls were timed for a median. ",
     having("wrong") > 0 && `${count(having("wrong"), "target")} gave wrong figures. `,
+    having("unverifiable") > 0 && `${count(having("unverifiable"), "target")} cannot be verified. `,
     having("silent") > 0 && `${count(having("silent"), "target")} never answered in full.`,
   ];
 }

@@ -98,7 +98,7 @@ async function run(current: Session): Promise<void> {
   showPlan();
   if (hadFocus) runButton.focus({ preventScroll: true });
   const stopped = `Cancelled after ${count(trials.length)} of ${count(total, "call")}.`;
-  const preface = control.signal.aborted ? stopped : "";
+  const preface = control.signal.aborted ? stopped : `${count(trials.length, "call")} made.`;
   if (trials.length > 0) show({ trials, summary: summarise(trials) }, preface);
   else fill(byId("headline"), preface);
 }
