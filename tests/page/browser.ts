@@ -1,32 +1,17 @@
 // Opens the page in real Chromium, and fails a test in which it throws or breaks its own policy.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
-import { delimiter, join } from "node:path";
 import { after, type TestContext } from "node:test";
 import axe from "axe-core";
-import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { launchChromium } from "./chromium.ts";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true };
 const PATIENCE_MS = 60_000;
 
-function findChromium(): string {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find(existsSync);
-  const path = process.env.CHROMIUM ?? found;
-  assert.ok(path, "Chromium is missing: run `scripts/setup chromium`, or set CHROMIUM");
-  return path;
-}
-
-const browser = await chromium.launch({
-  executablePath: findChromium(),
-  chromiumSandbox: process.getuid?.() !== 0 && !process.env.CI,
-  args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
+const browser = await launchChromium();
 after(() => browser.close());
 
 export interface Tab {
