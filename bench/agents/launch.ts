@@ -60,6 +60,8 @@ function spawnAgent(name: AgentName, { frankfurterUrl, faults }: AgentOptions) {
   const fault = faults?.[name] ?? "none";
   const child = spawn(PYTHON, [environment, program, frankfurterUrl, "--fault", fault], {
     stdio: ["pipe", "pipe", "inherit"],
+    // Ctrl-C would make it print a traceback. It ends anyway when our end of its input closes.
+    detached: true,
   });
   const exited = once(child, "exit");
   const peer = Promise.race([
