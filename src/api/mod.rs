@@ -47,7 +47,7 @@ async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
         Route::Page => Box::pin(rest::page(request)).await,
         Route::Health => Box::pin(rest::health(request)).await,
         Route::Jwks => rest::jwks(request),
-        Route::OpenApi => Ok(rest::openapi(request)),
+        Route::OpenApi => Box::pin(rest::openapi(request)).await,
         Route::Convert => rest::convert(request).await,
         Route::Verify => rest::verify(request).await,
         Route::Audit => Box::pin(audit::serve(request)).await,

@@ -11,9 +11,6 @@ use crate::{
     },
 };
 
-/// Written from the types by `tests/native/documents`, which fails if this copy has drifted.
-const OPENAPI: &str = include_str!("openapi.json");
-
 /// The headers of the page's file that must reach the browser.
 const PAGE_HEADERS: [&str; 7] = [
     "content-security-policy",
@@ -72,8 +69,10 @@ pub fn jwks(request: Request<'_>) -> Result<Response> {
     Ok(Response::json(&request.app().receipt_keys()?).cacheable(request, "public, max-age=300"))
 }
 
-pub fn openapi(request: Request<'_>) -> Response {
-    Response::json_bytes(OPENAPI.into()).cacheable(request, "public, max-age=300")
+/// `tests/native/documents` writes it from the types. It is an asset to keep the Wasm small.
+pub async fn openapi(request: Request<'_>) -> Result<Response> {
+    let file = request.app().ports.assets.read("/openapi.json").await?;
+    Ok(Response::json_bytes(file.body).cacheable(request, "public, max-age=300"))
 }
 
 /// The page comes through the Worker because `POST /` is A2A, and assets cannot share a path.

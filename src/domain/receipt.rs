@@ -3,14 +3,14 @@
 //! `docs/verification.md` describes format version 1.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
-use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{Signer, SigningKey};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use time::UtcDateTime;
 
 use super::{
-    Amount, Claim, Currency, Error, Figure, Finding, Result, Tolerance, Verdict, Verification,
-    When, decimal::Plain, when::IsoDate,
+    Amount, Claim, Currency, Figure, Finding, Tolerance, Verdict, Verification, When,
+    decimal::Plain, when::IsoDate,
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -48,11 +48,6 @@ impl PublicKey {
             BASE64.encode(Sha256::digest(format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{x}"}}"#)));
         Some(Self { kty: "OKP", crv: "Ed25519", x, kid, alg: ALGORITHM, purpose: "sig" })
     }
-
-    fn signed(&self, message: &str, signature: &str) -> Option<()> {
-        let key = VerifyingKey::from_bytes(&decode(&self.x)?).ok()?;
-        key.verify_strict(message.as_bytes(), &Signature::from_bytes(&decode(signature)?)).ok()
-    }
 }
 
 /// The keys that have signed this deployment's receipts.
@@ -69,7 +64,7 @@ pub struct Notary {
     public: PublicKey,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Header<'a> {
     alg: &'a str,
     kid: &'a str,
@@ -153,24 +148,6 @@ impl Notary {
         let signature = BASE64.encode(self.key.sign(message.as_bytes()).to_bytes());
         format!("{message}.{signature}")
     }
-}
-
-/// The JSON payload of `receipt`, if one of `keys` signed it.
-pub fn open(receipt: &str, keys: &[PublicKey]) -> Result<String> {
-    let malformed =
-        || Error::invalid("this is not a receipt: expected three base64url parts, joined by dots");
-    let text = |part| BASE64.decode(part).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-    let (message, signature) = receipt.trim().rsplit_once('.').ok_or_else(malformed)?;
-    let (header, payload) = message.split_once('.').ok_or_else(malformed)?;
-    let (header, payload) = text(header).zip(text(payload)).ok_or_else(malformed)?;
-    let Header { alg, kid } = serde_json::from_str(&header).map_err(|_| malformed())?;
-    let key = keys
-        .iter()
-        .find(|key| key.kid == kid && key.alg == alg)
-        .ok_or_else(|| Error::forbidden("none of this verifier's keys signed the receipt"))?;
-    key.signed(message, signature)
-        .ok_or_else(|| Error::forbidden("the signature does not match: the receipt was altered"))?;
-    Ok(payload)
 }
 
 fn segment(value: &impl Serialize) -> String {

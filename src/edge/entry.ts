@@ -21,24 +21,26 @@ export default {
   scheduled: (_event: unknown, env: unknown): Promise<void> => wasm.refresh(env),
 };
 
-/** A panic replaces the Wasm instance, and with it the Rust half of every Durable Object. */
+/** The Durable Object that `wrangler.toml` binds as `TASKS`. */
 export class TaskStore {
-  readonly #current: () => wasm.TaskStore;
+  readonly #shard: () => wasm.TaskShard;
 
-  constructor(state: unknown, env: unknown) {
-    let made: { instance: number; store: wasm.TaskStore } | undefined;
-    this.#current = () => {
+  constructor({ storage }: { storage: unknown }, env: unknown) {
+    let made: { instance: number; shard: wasm.TaskShard } | undefined;
+    // A panic replaces the Wasm instance, and the shard goes with it.
+    this.#shard = () => {
       const instance: number = wasm.__worker_init_state().instanceId;
-      if (made?.instance !== instance) made = { instance, store: new wasm.TaskStore(state, env) };
-      return made.store;
+      if (made?.instance !== instance) made = { instance, shard: new wasm.TaskShard(storage, env) };
+      return made.shard;
     };
   }
 
-  fetch(request: Request): Promise<Response> {
-    return this.#current().fetch(request);
+  async fetch(request: Request): Promise<Response> {
+    const order = await request.text();
+    return this.#shard().serve(order);
   }
 
-  alarm(): Promise<unknown> {
-    return this.#current().alarm();
+  alarm(): void {
+    this.#shard().sweep();
   }
 }

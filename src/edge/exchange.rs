@@ -16,7 +16,7 @@ use super::fetch::read_capped;
 use crate::{
     api::http::{Body, PLAIN_HEADERS, Response},
     domain::{Error, Result},
-    ports::Incoming,
+    ports::{ByteStream, Incoming},
 };
 
 #[wasm_bindgen]
@@ -106,9 +106,13 @@ fn with_body(body: Body, init: &ResponseInit) -> Result<web_sys::Response, JsVal
             web_sys::Response::new_with_opt_u8_array_and_init(body, init)
         }
         Body::Stream(pieces) => {
-            let streamed = worker::Response::from_stream(pieces.map(Ok::<_, worker::Error>))?;
-            let stream = web_sys::Response::from(streamed).body();
-            web_sys::Response::new_with_opt_readable_stream_and_init(stream.as_ref(), init)
+            web_sys::Response::new_with_opt_readable_stream_and_init(Some(&readable(pieces)), init)
         }
     }
+}
+
+/// `pieces` as a stream that the runtime pulls from.
+pub fn readable(pieces: ByteStream) -> web_sys::ReadableStream {
+    let arrays = pieces.map(|piece| Ok(Uint8Array::from(piece.as_slice()).into()));
+    wasm_streams::ReadableStream::from_stream(arrays).into_raw()
 }

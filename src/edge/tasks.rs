@@ -8,9 +8,12 @@ use js_sys::{Array, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit};
-use worker::{DurableObject, Env, Request, Response, State, durable_object};
+use worker::Env;
 
-use super::bindings::{Bindings, failure};
+use super::{
+    bindings::{Bindings, failure},
+    exchange::readable,
+};
 use crate::{
     domain::{Error, Result},
     ports::{ByteStream, TaskRow, TaskTable, Tasks},
@@ -83,33 +86,33 @@ impl Drop for Reader {
     }
 }
 
-/// The class that `wrangler.toml` binds as `TASKS`.
-#[durable_object(alarm)]
-pub struct TaskStore {
-    shard: Rc<Shard>,
-}
+/// The Rust half of one Durable Object: `TaskStore` in `entry.ts` is the other.
+#[wasm_bindgen]
+pub struct TaskShard(Rc<Shard>);
 
-impl DurableObject for TaskStore {
-    fn new(state: State, env: Env) -> Self {
-        let storage = Reflect::get(&state._inner(), &"storage".into()).unwrap_or_default();
-        let (app, table) = (super::app(&env), Table(storage.unchecked_into()));
+#[wasm_bindgen]
+impl TaskShard {
+    /// The shard whose tasks are in `storage`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(storage: JsValue, env: &Env) -> Self {
+        let (app, table) = (super::app(env), Table(storage.unchecked_into()));
         if let Err(error) = table.query(SCHEMA, &[]) {
             app.log_failure("task_store_failed", &error);
         }
-        Self { shard: Shard::new(app, Box::new(table)) }
+        Self(Shard::new(app, Box::new(table)))
     }
 
-    async fn fetch(&self, request: Request) -> worker::Result<Response> {
-        let order = JsFuture::from(request.inner().text()?).await?.as_string().unwrap_or_default();
-        let (lines, work) = self.shard.serve(&order);
+    /// Carries out an order from a Worker, and streams its lines of answer.
+    pub fn serve(&self, order: &str) -> Result<web_sys::Response, JsValue> {
+        let (lines, work) = self.0.serve(order);
         // An object lives on while it has calls under way, so this outlasts the request.
         work.into_iter().for_each(spawn_local);
-        Response::from_stream(lines.map(Ok::<_, worker::Error>))
+        web_sys::Response::new_with_opt_readable_stream(Some(&readable(lines)))
     }
 
-    async fn alarm(&self) -> worker::Result<Response> {
-        self.shard.sweep().map_err(|error| error.message)?;
-        Response::empty()
+    /// Deletes the tasks that have expired.
+    pub fn sweep(&self) -> Result<(), String> {
+        self.0.sweep().map_err(|error| error.message)
     }
 }
 

@@ -1,11 +1,8 @@
 //! Verdicts, explanations and receipts. `tests/fixtures/vectors.jsonl` has a claim for each finding.
 
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use fxwitness::{
-    domain::{
-        Horizon, Tolerance,
-        receipt::{self, PublicKey},
-        when::parse_instant,
-    },
+    domain::{Horizon, Tolerance, when::parse_instant},
     wire::{history, json as wire_json, requests::ClaimFields},
 };
 use proptest::prelude::*;
@@ -118,17 +115,13 @@ fn no_claim_is_refuted_by_a_fixing_that_should_not_apply() {
     }
 }
 
-fn public_keys() -> Vec<PublicKey> {
-    vec![PublicKey::from_jwk(&serde_json::from_str(KEY).unwrap()).unwrap()]
-}
-
 #[test]
 fn a_receipt_holds_what_it_takes_to_redo_the_arithmetic() {
     let world = World::new(&[("SIGNING_KEY", KEY)]);
     let answer = verify_in(&world, json!({"converted_amount": "109.90", "receipt": true}));
-    let payload = receipt::open(answer["receipt"].as_str().unwrap(), &public_keys()).unwrap();
+    let payload = answer["receipt"].as_str().unwrap().split('.').nth(1).unwrap();
     assert_eq!(
-        serde_json::from_str::<Value>(&payload).unwrap(),
+        serde_json::from_slice::<Value>(&URL_SAFE_NO_PAD.decode(payload).unwrap()).unwrap(),
         json!({
             "v": 1, "iss": ORIGIN, "iat": 1_795_456_800,
             "claim": {"amount": "100", "source_currency": "EUR", "target_currency": "USD",
@@ -142,15 +135,15 @@ fn a_receipt_holds_what_it_takes_to_redo_the_arithmetic() {
     assert!(!keys.text.contains("nWGxne"));
 }
 
+/// Ed25519 is deterministic, so the same claim must give the stored receipt to the byte.
 #[test]
-fn a_receipt_of_format_1_verifies_and_an_altered_one_does_not() {
-    let stored = include_str!("../fixtures/receipt-v1.jws");
-    assert!(receipt::open(stored, &public_keys()).unwrap().starts_with(r#"{"v":1,"#));
-    let parts: Vec<&str> = stored.trim().split('.').collect();
-    let altered = [parts[0], "eyJ2IjoxfQ", parts[2]].join(".");
-    assert!(receipt::open(&altered, &public_keys()).unwrap_err().message.contains("altered"));
-    assert!(receipt::open(stored, &[]).unwrap_err().message.contains("none of"));
-    assert!(receipt::open("a.b", &public_keys()).unwrap_err().message.contains("not a receipt"));
+fn format_1_has_not_moved() {
+    let world = World::new(&[("SIGNING_KEY", KEY), ("PUBLIC_URL", "https://fxwitness.example")]);
+    let claim = json!({"converted_amount": "109.90", "date": "2026-11-23", "receipt": true});
+    assert_eq!(
+        verify_in(&world, claim)["receipt"],
+        include_str!("../fixtures/receipt-v1.jws").trim()
+    );
 }
 
 #[test]

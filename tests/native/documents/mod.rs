@@ -1,4 +1,4 @@
-//! The JSON documents that the Worker serves are written here, from its types, and compiled in.
+//! The JSON documents that the Worker serves are written here, from its types.
 //! After changing a type or a description, run `UPDATE=1 cargo test`.
 
 mod openapi;
@@ -15,10 +15,6 @@ pub fn assert_current(path: &str, expected: &str) {
     }
     let current = std::fs::read_to_string(file).unwrap_or_default() == expected;
     assert!(current, "{path} has drifted: run `UPDATE=1 cargo test`, and read the diff");
-}
-
-fn assert_json_current(path: &str, expected: &Value) {
-    assert_current(path, &format!("{expected:#}\n"));
 }
 
 /// A schema with no references, since several clients cannot follow one.

@@ -282,5 +282,5 @@ fn the_openapi_document_follows_the_types() {
             "schemas": schemas,
         },
     });
-    super::assert_json_current("src/api/openapi.json", &portable(document));
+    super::assert_current("data/openapi.json", &format!("{:#}\n", portable(document)));
 }

@@ -77,7 +77,7 @@ fn the_tool_list_follows_the_types() {
              this when unsure of a code, or of whether the European Central Bank quotes a currency.",
         ),
     ]);
-    super::assert_json_current("src/api/mcp/tools.json", &tools);
+    super::assert_current("src/api/mcp/tools.json", &format!("{tools}\n"));
 }
 
 #[test]
@@ -91,5 +91,5 @@ fn the_run_tool_follows_the_types() {
          The reference is the answer; outliers and warnings say who was wrong.",
     );
     run["annotations"]["openWorldHint"] = true.into();
-    super::assert_json_current("src/api/mcp/run_tool.json", &run);
+    super::assert_current("src/api/mcp/run_tool.json", &format!("{run}\n"));
 }
