@@ -35,6 +35,8 @@ def run_snippet(source):
 def main():
     sys.addaudithook(stay_on_loopback)
     logging.disable(logging.CRITICAL)
+    # a2a-sdk 0.3 abandons a stream at its first Message, and httpx complains when it is collected.
+    sys.unraisablehook = lambda _: None
     clients = importlib.import_module(f"{sys.argv[1]}_clients")
     warnings.simplefilter("ignore")
     for line in sys.stdin:
