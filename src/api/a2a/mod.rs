@@ -99,7 +99,7 @@ async fn on_tasks(
     encoder: Encoder<'_>,
     method: Method,
 ) -> Result<Response, Failure> {
-    let (caller, params) = (request.caller, call.params::<TaskParams<'_>>()?);
+    let (caller, params) = (request.caller, TaskParams(call.params()?));
     if method == Method::List {
         let (filter, view) = params.listing()?;
         let size = filter.page_size;
@@ -109,7 +109,7 @@ async fn on_tasks(
             view,
         )));
     }
-    let (id, view) = (params.id()?, params.view()?);
+    let (id, view) = (&params.id()?, params.view()?);
     let task = match method {
         Method::Subscribe => {
             return Ok(stream::follow(encoder, view, caller.watch_task(id).await?));

@@ -8,8 +8,7 @@ use time::Date;
 use crate::{
     domain::{Error, Result, limits, text::excerpt},
     wire::{
-        field::Field,
-        json,
+        peer::object::Object,
         sentence::{self, Draft, Reading},
     },
 };
@@ -67,19 +66,10 @@ pub fn read<'a>(messages: impl Iterator<Item = &'a Content<'a>>, today: Date) ->
 
 /// The JSON request in `text`, and the words around it. A template of the reply is no request.
 fn split_json(text: &str) -> Option<(&str, String)> {
-    #[derive(Deserialize)]
-    struct Probe<'a> {
-        #[serde(borrow)]
-        amount: Field<'a>,
-    }
     let (before, rest) = text.split_at_checked(text.find('{')?)?;
     let (object, after) =
         rest.split_at_checked(rest.rfind('}').map_or(rest.len(), |end| end + 1))?;
-    let has_amount = || {
-        let probe = json::object::<Probe<'_>>(object).ok();
-        probe.is_some_and(|probe| probe.amount.text().is_some_and(|text| !text.starts_with('<')))
-    };
-    let is_request = matches!(before.trim(), "" | "```" | "```json")
-        || (object.contains("\"amount\"") && has_amount());
+    let amount = || Object::parse(object)?.text("amount").filter(|text| !text.starts_with('<'));
+    let is_request = matches!(before.trim(), "" | "```" | "```json") || amount().is_some();
     is_request.then(|| (object, format!("{before}\n{after}")))
 }

@@ -10,13 +10,15 @@ use crate::{
     domain::{limits, text::quoted, when::parse_instant},
     wire::{
         field::{self, Field},
-        json,
         jsonrpc::Fault,
+        peer::object::Object,
     },
 };
 
 const DEFAULT_PAGE: usize = 50;
 const LARGEST_PAGE: usize = 100;
+const PUSH_CONFIG: [&str; 3] =
+    ["taskPushNotificationConfig", "task_push_notification_config", "pushNotificationConfig"];
 
 /// The states of 1.0, less their prefix, in the order of their numbers.
 const STATES: &str =
@@ -49,7 +51,7 @@ pub struct View {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct SendParams<'a> {
     message: MessageFields<'a>,
-    configuration: Option<Configuration<'a>>,
+    configuration: Option<Object<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,18 +79,6 @@ struct Part<'a> {
     metadata: Option<&'a RawValue>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
-struct Configuration<'a> {
-    #[serde(alias = "history_length")]
-    history_length: Field<'a>,
-    #[serde(alias = "return_immediately")]
-    return_immediately: Option<bool>,
-    blocking: Option<bool>,
-    #[serde(alias = "task_push_notification_config", alias = "pushNotificationConfig")]
-    task_push_notification_config: Option<&'a RawValue>,
-}
-
 impl SendParams<'_> {
     /// The message.
     pub fn message(&self) -> Result<Message<'_>, Fault> {
@@ -98,8 +88,8 @@ impl SendParams<'_> {
         if !matches!(fields.role.text(), Some("ROLE_USER" | "user" | "1")) {
             return Err(invalid("message.role must be ROLE_USER, or user in 0.3"));
         }
-        if self.configuration.as_ref().is_some_and(|it| it.task_push_notification_config.is_some())
-        {
+        let pushes = |it: &Object<'_>| PUSH_CONFIG.iter().any(|name| it.raw(name).is_some());
+        if self.configuration.as_ref().is_some_and(pushes) {
             return Err(no_push());
         }
         Ok(Message {
@@ -112,14 +102,16 @@ impl SendParams<'_> {
 
     /// How much of a task the caller wants to see.
     pub fn view(&self) -> Result<View, Fault> {
-        view(self.configuration.as_ref().map_or(&Field::default(), |it| &it.history_length))
+        view(self.configuration.as_ref().unwrap_or(&Object::default()))
     }
 
     /// Whether the caller waits for a run to end.
     pub fn waits(&self) -> bool {
-        let configuration = self.configuration.as_ref();
-        configuration
-            .is_none_or(|it| it.return_immediately != Some(true) && it.blocking != Some(false))
+        self.configuration.as_ref().is_none_or(|it| {
+            !it.is_true("returnImmediately")
+                && !it.is_true("return_immediately")
+                && it.raw("blocking") != Some("false")
+        })
     }
 }
 
@@ -141,12 +133,8 @@ impl Part<'_> {
 
     /// Whether Google's ADK marks it as what the user said.
     fn is_user_input(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Marks {
-            is_user_input: bool,
-        }
-        let marks = self.metadata.and_then(|raw| json::object::<Marks>(raw.get()).ok());
-        marks.is_some_and(|marks| marks.is_user_input)
+        let metadata = self.metadata.and_then(|raw| Object::parse(raw.get()));
+        metadata.is_some_and(|metadata| metadata.is_true("is_user_input"))
     }
 
     /// Whether it is ADK's account of what other agents did.
@@ -187,34 +175,17 @@ fn content<'a>(mut parts: &'a [Part<'a>]) -> Result<Content<'a>, Fault> {
 }
 
 /// The params of the methods on stored tasks.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
-pub struct TaskParams<'a> {
-    id: Field<'a>,
-    #[serde(alias = "history_length")]
-    history_length: Field<'a>,
-    #[serde(alias = "context_id")]
-    context_id: Field<'a>,
-    status: Field<'a>,
-    #[serde(alias = "page_size")]
-    page_size: Field<'a>,
-    #[serde(alias = "page_token")]
-    page_token: Field<'a>,
-    #[serde(alias = "status_timestamp_after")]
-    status_timestamp_after: Field<'a>,
-    #[serde(alias = "include_artifacts")]
-    include_artifacts: Field<'a>,
-}
+pub struct TaskParams<'a>(pub Object<'a>);
 
 impl TaskParams<'_> {
     /// The task's id.
-    pub fn id(&self) -> Result<&str, Fault> {
-        id(&self.id, "id")?.ok_or_else(|| invalid("id is required"))
+    pub fn id(&self) -> Result<String, Fault> {
+        self.0.text("id").ok_or_else(|| invalid("id is required"))
     }
 
     /// How much of one task to show.
     pub fn view(&self) -> Result<View, Fault> {
-        view(&self.history_length)
+        view(&self.0)
     }
 
     /// Which tasks to list, and how much of each to show.
@@ -224,33 +195,41 @@ impl TaskParams<'_> {
             let (updated_ms, id) = text.split_once('_')?;
             Some((updated_ms.parse().ok()?, id.to_owned()))
         };
+        let params = &self.0;
+        let state = read(params, "status", "a task state", state)?;
         let filter = Filter {
-            context_id: id(&self.context_id, "contextId")?.unwrap_or_default().to_owned(),
-            state: read(&self.status, "status must be a task state", state)?
-                .filter(|name| !name.ends_with("UNSPECIFIED")),
-            since_ms: read(
-                &self.status_timestamp_after,
-                "statusTimestampAfter must be a timestamp",
-                millis,
-            )?,
-            after: read(&self.page_token, "pageToken must be a nextPageToken", token)?,
-            page_size: read(&self.page_size, "pageSize must be from 1 to 100", size)?
-                .unwrap_or(DEFAULT_PAGE),
+            context_id: member(params, "contextId").unwrap_or_default(),
+            state: state.filter(|name| !name.ends_with("UNSPECIFIED")),
+            since_ms: read(params, "statusTimestampAfter", "a timestamp", millis)?,
+            after: read(params, "pageToken", "a nextPageToken", token)?,
+            page_size: read(params, "pageSize", "from 1 to 100", size)?.unwrap_or(DEFAULT_PAGE),
         };
-        let flag = |text: &str| field::flag(text).ok();
         let artifacts =
-            read(&self.include_artifacts, "includeArtifacts must be true or false", flag)?;
+            read(params, "includeArtifacts", "a boolean", |text| field::flag(text).ok())?;
         Ok((filter, View { artifacts: artifacts == Some(true), ..self.view()? }))
     }
 }
 
+/// The text of the member `name`, which ProtoJSON also lets a caller write in snake case.
+fn member(params: &Object<'_>, name: &str) -> Option<String> {
+    let key = params.keys().find(|key| key.replace('_', "").eq_ignore_ascii_case(name))?;
+    let text = params.text(key).or_else(|| params.raw(key).map(str::to_owned))?;
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
 fn read<T>(
-    field: &Field<'_>,
-    rule: &str,
+    params: &Object<'_>,
+    name: &str,
+    expected: &str,
     parse: impl FnOnce(&str) -> Option<T>,
 ) -> Result<Option<T>, Fault> {
-    let wrong = |text| invalid(format!("{rule}, not {}", quoted(text)));
-    field.text().map(|text| parse(text).ok_or_else(|| wrong(text))).transpose()
+    member(params, name)
+        .map(|text| parse(&text).ok_or_else(|| wrong(name, expected, &text)))
+        .transpose()
+}
+
+fn wrong(name: &str, expected: &str, text: &str) -> Fault {
+    invalid(format!("{name} must be {expected}, not {}", quoted(text)))
 }
 
 fn id<'a>(field: &'a Field<'_>, name: &str) -> Result<Option<&'a str>, Fault> {
@@ -262,8 +241,8 @@ fn id<'a>(field: &'a Field<'_>, name: &str) -> Result<Option<&'a str>, Fault> {
     }
 }
 
-fn view(history_length: &Field<'_>) -> Result<View, Fault> {
-    let length = read(history_length, "historyLength must be 0 or more", |text| text.parse().ok())?;
+fn view(params: &Object<'_>) -> Result<View, Fault> {
+    let length = read(params, "historyLength", "0 or more", |text| text.parse().ok())?;
     Ok(View { history: length.unwrap_or(usize::MAX), artifacts: true })
 }
 

@@ -8,7 +8,7 @@ pub mod agentcore;
 pub mod card;
 pub mod config;
 mod mcp;
-mod object;
+pub mod object;
 mod quotes;
 mod reply;
 pub mod sigv4;
