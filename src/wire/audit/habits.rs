@@ -244,6 +244,9 @@ fn split_unit(text: &str) -> (&str, &str) {
 
 /// The number in `text`, if any unit beside it is the row's own currency.
 fn without_unit(text: &str, currency: Currency) -> Result<&str> {
+    if matches!(text.as_bytes(), [b'0'..=b'9', .., b'0'..=b'9']) {
+        return Ok(text);
+    }
     let (digits, unit) = split_unit(text);
     if unit.is_empty() || digits.is_empty() {
         return Ok(text);

@@ -102,8 +102,8 @@ impl<'a> Reader<'a> {
         }
         let (mut matcher, mut nests) = (Matcher::default(), false);
         let whole = members(json, &mut |key, value| {
-            nests |= value.starts_with(['{', '[']);
-            matcher.offer(key.trim_matches('"'), Span::of(value, self.text));
+            nests |= matches!(value.as_bytes(), [b'{' | b'[', ..]);
+            matcher.offer(key.get(1..key.len() - 1).unwrap_or(key), Span::of(value, self.text));
         })?;
         let mut fields = || {
             if whole.len() > limits::REQUEST_BYTES {

@@ -50,6 +50,8 @@ fn each_row_is_judged_as_a_single_claim_would_be() {
         claim("1", "2026-11-24"),
         claim("-1", "2026-11-23"),
         claim("", "2026-11-23"),
+        claim("0", "2026-11-23"),
+        claim("83.67", "2026-11-23"),
     ];
     let report = audit("", json!(claims).to_string()).json();
     for (index, claim) in claims.iter().enumerate() {
@@ -57,7 +59,7 @@ fn each_row_is_judged_as_a_single_claim_would_be() {
         alone["row"] = json!(index + 1);
         assert_eq!(report["results"][index], alone);
     }
-    let summary = json!({"rows": 10, "confirmed": 3, "close": 2, "refuted": 1, "unverifiable": 0, "errors": 4});
+    let summary = json!({"rows": 12, "confirmed": 3, "close": 2, "refuted": 3, "unverifiable": 0, "errors": 4});
     assert_eq!(report["summary"], summary);
 }
 
@@ -70,6 +72,8 @@ fn a_row_whose_fixing_is_not_held_is_unverifiable() {
         .post("/api/audit", format!("{HEADER}{GOOD}100,EUR,USD,109.39,2031-06-02"))
         .json();
     assert_eq!([&report["summary"]["confirmed"], &report["summary"]["unverifiable"]], [1, 1]);
+    assert_eq!(report["results"][1]["reference"]["stale"], true);
+    assert!(report["results"][1]["reference"]["warnings"][0].to_string().contains("Stale"));
 }
 
 #[test]
