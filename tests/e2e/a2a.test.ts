@@ -151,15 +151,15 @@ export class TaskStore {
   }
 }
 
-export default class extends Worker {
-  fetch(request) {
+export default {
+  fetch(request, env, context) {
     const [, route, value] = new URL(request.url).pathname.split("/");
-    if (route === "rows") return this.env.TASKS.getByName("v1-" + value.slice(0, 2)).fetch(request);
-    if (route !== "back") return super.fetch(request);
+    if (route === "rows") return env.TASKS.getByName("v1-" + value.slice(0, 2)).fetch(request);
+    if (route !== "back") return Worker.fetch(request, env, context);
     Date.now = () => realNow() - Number(value);
     return new Response();
-  }
-}`;
+  },
+};`;
 
 async function launchAs(t: TestContext, customise: (built: any) => V4WorkerOptions) {
   const vars = { FRANKFURTER_URL: "off", FIXED_NOW: "2026-11-23T18:00:00Z", ACCESS: "open", PEERS };
