@@ -4,7 +4,10 @@ use core::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{Error, Result, text::quoted};
+use super::{
+    Error, Result,
+    text::{quoted, trimmed},
+};
 
 /// Currencies in the ECB's history that `iso_currency` no longer lists: code, name, minor units.
 const WITHDRAWN: [(&str, &str, u32); 9] = [
@@ -36,9 +39,17 @@ impl Currency {
 
     /// Reads a code, whatever its case and the spaces around it.
     pub fn parse(text: &str) -> Result<Self> {
-        match <[u8; 3]>::try_from(text.trim().as_bytes()) {
-            Ok(letters) if letters.iter().all(u8::is_ascii_alphabetic) => {
-                Ok(Self::from_letters(letters.map(|letter| letter.to_ascii_uppercase())))
+        match <[u8; 3]>::try_from(trimmed(text).as_bytes()) {
+            Ok([a, b, c])
+                if a.is_ascii_alphabetic()
+                    && b.is_ascii_alphabetic()
+                    && c.is_ascii_alphabetic() =>
+            {
+                Ok(Self::from_letters([
+                    a.to_ascii_uppercase(),
+                    b.to_ascii_uppercase(),
+                    c.to_ascii_uppercase(),
+                ]))
             }
             _ => Err(Error::invalid(format!(
                 "{} is not a currency code: use three letters, such as USD",

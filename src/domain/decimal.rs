@@ -200,47 +200,55 @@ pub struct Plain(pub Decimal);
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
 pub struct Padded(pub Decimal);
 
-/// Hands `value` to `write` in plain notation. `Decimal`'s `Display` divides once for each digit.
-fn spell<T>(value: Decimal, keep_zeros: bool, write: impl FnOnce(&str) -> T) -> T {
-    let mut buffer = itoa::Buffer::new();
+/// `value` in plain notation. `Decimal`'s own `Display` does a 96-bit division
+/// for each digit.
+fn spell(value: Decimal, keep_zeros: bool, buffer: &mut [u8; 32]) -> &str {
+    const LOW_DIGITS: u32 = 19;
     let mantissa = value.mantissa().unsigned_abs();
-    let digits = match u64::try_from(mantissa) {
-        Ok(small) => buffer.format(small),
-        Err(_) => buffer.format(mantissa),
+    let (mut high, mut digits) = match u64::try_from(mantissa) {
+        Ok(small) => (0, small),
+        Err(_) => {
+            let power = u128::from(10_u64.pow(LOW_DIGITS));
+            let high = mantissa / power;
+            (high as u64, (mantissa - high * power) as u64)
+        }
     };
-    let places = value.scale() as usize;
-    if places == 0 {
-        return write(digits);
-    }
-    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(places));
-    let point = whole.len().max(1);
-    let mut text = [b'0'; 32];
-    let mut end = point + 1 + places;
-    for (start, part) in [(0, whole), (point, b"."), (end - fraction.len(), fraction)] {
-        if let Some(slot) = text.get_mut(start..start + part.len()) {
-            slot.copy_from_slice(part);
+    let (places, end) = (value.scale(), buffer.len());
+    let (mut start, mut place) = (end, 0);
+    let mut push = |start: &mut usize, byte| {
+        *start -= 1;
+        if let Some(slot) = buffer.get_mut(*start) {
+            *slot = byte;
         }
-    }
-    if !keep_zeros {
-        while text.get(end - 1) == Some(&b'0') {
-            end -= 1;
+    };
+    // From the last digit to the first.
+    while place <= places || digits > 0 || high > 0 {
+        if place == LOW_DIGITS && high > 0 {
+            digits = core::mem::take(&mut high);
         }
-        end -= usize::from(end == point + 1);
+        if place == places && start < end {
+            push(&mut start, b'.');
+        }
+        let (rest, digit) = (digits / 10, (digits % 10) as u8);
+        if digit > 0 || keep_zeros || start < end || place >= places {
+            push(&mut start, b'0' + digit);
+        }
+        (digits, place) = (rest, place + 1);
     }
-    write(text.get(..end).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default())
+    buffer.get(start..).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
 macro_rules! written_as_text {
     ($name:ident, keep_zeros: $keep_zeros:literal) => {
         impl fmt::Display for $name {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                spell(self.0, $keep_zeros, |text| formatter.write_str(text))
+                formatter.write_str(spell(self.0, $keep_zeros, &mut [0; 32]))
             }
         }
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                spell(self.0, $keep_zeros, |text| serializer.serialize_str(text))
+                serializer.serialize_str(spell(self.0, $keep_zeros, &mut [0; 32]))
             }
         }
     };

@@ -8,7 +8,7 @@ use super::{
     Error, Result,
     decimal::{Quotient, Rounding, power_of_ten, scaled},
     limits,
-    text::quoted,
+    text::{quoted, trimmed},
 };
 
 /// A `Decimal` holds any number of this many digits.
@@ -40,7 +40,7 @@ pub struct Numeral<'a> {
 impl<'a> Numeral<'a> {
     /// Reads `text`, or says why it is not a number that can be trusted.
     pub fn read(text: &'a str, notation: Notation) -> Result<Self> {
-        let text = text.trim();
+        let text = trimmed(text);
         if text.len() > limits::TEXT_CHARS {
             let limit = limits::TEXT_CHARS;
             return Err(Error::invalid(format!("a number may have {limit} characters at most")));
@@ -94,6 +94,9 @@ impl<'a> Numeral<'a> {
     /// The value, with its trailing zeros, and whether every digit fitted. Past 28 digits or
     /// places it is rounded; past the largest `Decimal` there is none.
     pub fn value(self) -> Option<(Decimal, bool)> {
+        if let Some(short) = self.short_value() {
+            return Some((short, true));
+        }
         let mut digits = self.digits();
         // Two u64 halves, since arithmetic on a u128 is slow in Wasm.
         let mut gather = |count: usize| {
@@ -122,6 +125,21 @@ impl<'a> Numeral<'a> {
             None => 0,
         };
         Some((Decimal::try_from_i128_with_scale(kept, Decimal::MAX_SCALE).ok()?, false))
+    }
+
+    /// The value, if it has no exponent or grouping and 18 digits at most, as nearly all have.
+    fn short_value(self) -> Option<Decimal> {
+        if self.exponent != 0 || self.whole.len() + self.fraction.len() > 18 {
+            return None;
+        }
+        let mut mantissa = 0_u64;
+        for part in [self.whole, self.fraction] {
+            for &byte in part.as_bytes() {
+                mantissa = mantissa * 10 + u64::from(byte.is_ascii_digit().then(|| byte - b'0')?);
+            }
+        }
+        let (low, middle) = (mantissa as u32, (mantissa >> 32) as u32);
+        Some(Decimal::from_parts(low, middle, 0, false, self.fraction.len() as u32))
     }
 
     /// The significant digits and the decimal places, neither counting trailing zeros.

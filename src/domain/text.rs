@@ -28,3 +28,11 @@ impl<T: Serialize> fmt::Display for Named<T> {
         self.0.serialize(formatter)
     }
 }
+
+/// `text.trim()`, without decoding a character where a glance at both ends will do.
+pub fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
+}

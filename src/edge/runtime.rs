@@ -1,6 +1,6 @@
 //! The ports that need no binding: time, randomness, logs and the request's lifetime.
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
 use async_trait::async_trait;
 use js_sys::{Function, Promise};
@@ -60,10 +60,23 @@ impl Clock for Runtime {
     }
 }
 
+thread_local! {
+    /// Random bytes not yet handed out. Asking the runtime costs the same for 16 as for 2,048.
+    static RANDOM: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Entropy for Runtime {
     fn fill(&self, bytes: &mut [u8]) {
-        // An id that could be guessed would be worse than none.
-        getrandom::fill(bytes).unwrap_throw();
+        RANDOM.with_borrow_mut(|pool| {
+            if pool.len() < bytes.len() {
+                pool.resize(bytes.len().max(2_048), 0);
+                // An id that could be guessed would be worse than none.
+                getrandom::fill(pool).unwrap_throw();
+            }
+            let kept = pool.len() - bytes.len();
+            bytes.copy_from_slice(pool.split_at(kept).1);
+            pool.truncate(kept);
+        });
     }
 }
 

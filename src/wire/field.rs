@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::value::RawValue;
 
-use crate::domain::{Error, Result};
+use crate::domain::{Error, Result, text::trimmed};
 
 /// A value's text. Absent, `null` and blank are all the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,18 +22,19 @@ impl<'a> Field<'a> {
     /// The value of a piece of JSON.
     pub fn from_json(raw: &'a RawValue) -> serde_json::Result<Self> {
         let json = raw.get();
-        let quoted = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        Ok(match quoted {
-            Some(text) if text.contains('\\') => serde_json::from_str::<String>(json)?.into(),
-            Some(text) => text.into(),
-            None if json == "null" => Self::default(),
-            None => Self { text: json.into(), bare: true },
+        Ok(match json.as_bytes() {
+            [b'"', inside @ .., b'"'] if inside.contains(&b'\\') => {
+                serde_json::from_str::<String>(json)?.into()
+            }
+            [b'"', inside @ .., b'"'] => json.get(1..=inside.len()).unwrap_or_default().into(),
+            b"null" => Self::default(),
+            _ => Self { text: json.into(), bare: true },
         })
     }
 
     /// The text, trimmed, unless there is none.
     pub fn text(&self) -> Option<&str> {
-        Some(self.text.trim()).filter(|text| !text.is_empty())
+        Some(trimmed(&self.text)).filter(|text| !text.is_empty())
     }
 
     /// The value read by `read`, if there is one. An error names the field.

@@ -11,6 +11,7 @@ mod fake_tasks;
 mod fakes;
 mod frankfurter_v1;
 mod frankfurter_v2;
+mod json;
 mod layers;
 mod mcp;
 mod peers;

@@ -7,7 +7,7 @@ use super::{
     columns::{Column, Fields},
     objects, table,
 };
-use crate::domain::{Error, Result, limits};
+use crate::domain::{Error, Result, limits, text::trimmed};
 
 /// A piece of the file's text.
 #[derive(Clone, Copy, Debug, Default)]
@@ -124,7 +124,7 @@ impl Ledger {
             Shape::Table { .. } => Value { text: table::trimmed(written).into(), bare: false },
             Shape::Objects => {
                 let text = match objects::unquoted(written) {
-                    Cow::Borrowed(text) => text.trim().into(),
+                    Cow::Borrowed(text) => trimmed(text).into(),
                     Cow::Owned(text) => text.trim().to_owned().into(),
                 };
                 Value { text, bare: !written.starts_with('"') }

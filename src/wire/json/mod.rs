@@ -1,7 +1,10 @@
 //! JSON in and out, within the limits. No number here ever becomes a float.
 
+mod writer;
+
 use serde::{Deserialize, Serialize};
 
+use self::writer::Writer;
 use crate::domain::{Error, Result, limits, text::excerpt};
 
 /// The text of a body, without a byte order mark.
@@ -22,8 +25,7 @@ pub fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 
 /// Refuses JSON that nests past the limit. Call it once, on a whole document.
 pub fn check_nesting(text: &str) -> Result<()> {
-    let opens = |byte: u8| matches!(byte, b'{' | b'[');
-    if text.bytes().filter(|&byte| opens(byte)).count() <= limits::NESTING {
+    if text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() <= limits::NESTING {
         return Ok(());
     }
     if depths(text).any(|(_, depth)| depth > limits::NESTING) {
@@ -61,6 +63,8 @@ pub fn write(value: &impl Serialize) -> String {
 
 /// Adds `value` as JSON to the end of `bytes`.
 pub fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
-    // Memory takes every write, and none of our types has a map key that JSON cannot hold.
-    let _ = serde_json::to_writer(bytes, value);
+    let mut writer = Writer::new(bytes);
+    let written = value.serialize(&mut writer);
+    debug_assert!(written.is_ok(), "one of our types has a shape that the writer refuses");
+    writer.finish();
 }

@@ -1,0 +1,324 @@
+//! A serde serializer for our own types, which writes what `serde_json` would.
+//!
+//! An answer is some sixty short pieces. `serde_json` scans and copies each through the runtime,
+//! which in Wasm was a third of an audit's time. This copies a word at a time into room that is
+//! already there, and trusts the names of fields and variants to need no escaping.
+
+use core::fmt;
+
+use serde::{
+    Serialize,
+    ser::{self, Impossible},
+};
+
+/// The name under which `serde_json`'s `RawValue` hands over its text.
+const RAW_VALUE: &str = "$serde_json::private::RawValue";
+const WORD: usize = size_of::<u64>();
+/// How much room is made at a time: enough for most answers.
+const ROOM: usize = 640;
+
+type Outcome<T = ()> = Result<T, fmt::Error>;
+
+/// Appends JSON to a buffer.
+pub struct Writer<'a> {
+    bytes: &'a mut Vec<u8>,
+    /// Where the JSON ends and the room begins.
+    end: usize,
+    /// The next string is JSON already.
+    raw: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(bytes: &'a mut Vec<u8>) -> Self {
+        Self { end: bytes.len(), bytes, raw: false }
+    }
+
+    /// Gives back the room that was not used.
+    pub fn finish(self) {
+        self.bytes.truncate(self.end);
+    }
+
+    #[inline(always)]
+    fn room(&mut self, length: usize) -> &mut [u8] {
+        if self.bytes.len() < self.end + length {
+            self.grow(length);
+        }
+        self.bytes.get_mut(self.end..).unwrap_or_default()
+    }
+
+    #[cold]
+    fn grow(&mut self, length: usize) {
+        self.bytes.extend_from_slice(&[0; ROOM]);
+        self.bytes.resize(self.bytes.len().max(self.end + length), 0);
+    }
+
+    #[inline(always)]
+    fn byte(&mut self, byte: u8) {
+        if let [slot, ..] = self.room(1) {
+            *slot = byte;
+        }
+        self.end += 1;
+    }
+
+    fn verbatim(&mut self, text: &str) {
+        self.copy(text, false);
+    }
+
+    fn string(&mut self, text: &str, escapes: bool) {
+        self.byte(b'"');
+        self.copy(text, escapes);
+        self.byte(b'"');
+    }
+
+    fn copy(&mut self, text: &str, escapes: bool) {
+        let mut rest = text.as_bytes();
+        while let Some((word, after)) = rest.split_first_chunk::<WORD>() {
+            let plain = if escapes { plain_bytes(u64::from_le_bytes(*word)) } else { WORD };
+            if let Some(slot) = self.room(WORD).first_chunk_mut() {
+                *slot = *word;
+            }
+            self.end += plain;
+            rest = match rest.get(plain..) {
+                Some([special, after @ ..]) if plain < WORD => {
+                    self.escape(*special);
+                    after
+                }
+                _ => after,
+            };
+        }
+        while let [byte, after @ ..] = rest {
+            match *byte {
+                b'"' | b'\\' | ..b' ' if escapes => self.escape(*byte),
+                byte => self.byte(byte),
+            }
+            rest = after;
+        }
+    }
+
+    fn escape(&mut self, byte: u8) {
+        self.byte(b'\\');
+        match byte {
+            b'"' | b'\\' => self.byte(byte),
+            b'\n' => self.byte(b'n'),
+            b'\r' => self.byte(b'r'),
+            b'\t' => self.byte(b't'),
+            _ => self.verbatim(&format!("u{byte:04x}")),
+        }
+    }
+
+    fn key(&mut self, name: &str) {
+        self.string(name, false);
+        self.byte(b':');
+    }
+
+    fn integer(&mut self, number: impl itoa::Integer) -> Outcome {
+        self.verbatim(itoa::Buffer::new().format(number));
+        Ok(())
+    }
+
+    fn open<'w>(&'w mut self, opening: u8, closing: &'static str) -> Outcome<Members<'w, 'a>> {
+        self.byte(opening);
+        Ok(Members { writer: self, closing, is_empty: true })
+    }
+}
+
+/// How many bytes of `word` come before its first quotation mark, backslash or control character.
+fn plain_bytes(word: u64) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    // Sets the top bit of each byte that is below `limit`; exact up to the first such byte.
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let special = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
+    special.trailing_zeros() as usize / 8
+}
+
+/// An array or an object that is being written.
+pub struct Members<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    closing: &'static str,
+    is_empty: bool,
+}
+
+impl Members<'_, '_> {
+    fn next(&mut self, name: Option<&str>) {
+        if !core::mem::take(&mut self.is_empty) {
+            self.writer.byte(b',');
+        }
+        if let Some(name) = name.filter(|_| !self.writer.raw) {
+            self.writer.key(name);
+        }
+    }
+}
+
+macro_rules! members {
+    ($($kind:ident :: $method:ident($($name:ident)?);)*) => {$(
+        impl ser::$kind for Members<'_, '_> {
+            type Ok = ();
+            type Error = fmt::Error;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Outcome {
+                self.next(None$(.or(Some($name)))?);
+                value.serialize(&mut *self.writer)
+            }
+
+            fn end(self) -> Outcome {
+                self.writer.verbatim(self.closing);
+                Ok(())
+            }
+        }
+    )*};
+}
+members! {
+    SerializeSeq::serialize_element();
+    SerializeTuple::serialize_element();
+    SerializeStruct::serialize_field(name);
+    SerializeStructVariant::serialize_field(name);
+}
+
+impl ser::SerializeMap for Members<'_, '_> {
+    type Ok = ();
+    type Error = fmt::Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
+        self.next(None);
+        key.serialize(&mut *self.writer)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+        self.writer.byte(b':');
+        value.serialize(&mut *self.writer)
+    }
+
+    fn end(self) -> Outcome {
+        ser::SerializeSeq::end(self)
+    }
+}
+
+macro_rules! integers {
+    ($($method:ident($narrow:ty => $wide:ty))*) => {$(
+        fn $method(self, number: $narrow) -> Outcome {
+            self.integer(<$wide>::from(number))
+        }
+    )*};
+}
+
+/// None of our types has these. For floats that is the point.
+macro_rules! refused {
+    ($($method:ident($($argument:ty),*) -> $made:ty;)*) => {$(
+        fn $method(self, $(_: $argument),*) -> Outcome<$made> {
+            Err(fmt::Error)
+        }
+    )*};
+}
+
+type Name = &'static str;
+
+impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
+    type Ok = ();
+    type Error = fmt::Error;
+    type SerializeSeq = Members<'w, 'a>;
+    type SerializeTuple = Members<'w, 'a>;
+    type SerializeMap = Members<'w, 'a>;
+    type SerializeStruct = Members<'w, 'a>;
+    type SerializeStructVariant = Members<'w, 'a>;
+    type SerializeTupleStruct = Impossible<(), fmt::Error>;
+    type SerializeTupleVariant = Impossible<(), fmt::Error>;
+
+    integers! {
+        serialize_i8(i8 => i64) serialize_i16(i16 => i64) serialize_i32(i32 => i64) serialize_i64(i64 => i64)
+        serialize_u8(u8 => u64) serialize_u16(u16 => u64) serialize_u32(u32 => u64) serialize_u64(u64 => u64)
+    }
+
+    refused! {
+        serialize_f32(f32) -> ();
+        serialize_f64(f64) -> ();
+        serialize_char(char) -> ();
+        serialize_bytes(&[u8]) -> ();
+        serialize_tuple_struct(Name, usize) -> Self::SerializeTupleStruct;
+        serialize_tuple_variant(Name, u32, Name, usize) -> Self::SerializeTupleVariant;
+    }
+
+    fn serialize_bool(self, value: bool) -> Outcome {
+        self.verbatim(if value { "true" } else { "false" });
+        Ok(())
+    }
+
+    fn serialize_str(self, text: &str) -> Outcome {
+        if core::mem::take(&mut self.raw) {
+            self.verbatim(text);
+        } else {
+            self.string(text, true);
+        }
+        Ok(())
+    }
+
+    fn serialize_unit(self) -> Outcome {
+        self.verbatim("null");
+        Ok(())
+    }
+
+    fn serialize_none(self) -> Outcome {
+        self.serialize_unit()
+    }
+
+    fn serialize_unit_struct(self, _: Name) -> Outcome {
+        self.serialize_unit()
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Outcome {
+        value.serialize(self)
+    }
+
+    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Outcome {
+        self.string(variant, false);
+        Ok(())
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        value: &T,
+    ) -> Outcome {
+        let mut object = self.open(b'{', "}")?;
+        ser::SerializeStruct::serialize_field(&mut object, variant, value)?;
+        ser::SerializeStruct::end(object)
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Outcome<Members<'w, 'a>> {
+        self.open(b'[', "]")
+    }
+
+    fn serialize_tuple(self, _: usize) -> Outcome<Members<'w, 'a>> {
+        self.open(b'[', "]")
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Outcome<Members<'w, 'a>> {
+        self.open(b'{', "}")
+    }
+
+    fn serialize_struct(self, name: Name, _: usize) -> Outcome<Members<'w, 'a>> {
+        self.raw = name == RAW_VALUE;
+        if self.raw {
+            return Ok(Members { writer: self, closing: "", is_empty: true });
+        }
+        self.open(b'{', "}")
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Outcome<Members<'w, 'a>> {
+        self.byte(b'{');
+        self.key(variant);
+        self.open(b'{', "}}")
+    }
+}
