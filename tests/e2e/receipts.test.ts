@@ -1,5 +1,6 @@
 // Receipts, checked by an independent JOSE library with a key from `fxwitness keygen`.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { Decimal } from "decimal.js";
 import { calculateJwkThumbprint, createLocalJWKSet, errors, jwtVerify } from "jose";
@@ -95,4 +96,15 @@ test("with no signing key, asking for a receipt says how to set one", async (t) 
   assert.match(error.message, /SIGNING_KEY/);
   assert.match(error.message, /keygen/);
   assert.deepEqual((await keyless.request("/.well-known/jwks.json")).json, { keys: [] });
+});
+
+test("the stored receipt of format 1 verifies against its key, once that is retired", async (t) => {
+  // The public half of RFC 8037's example key.
+  const key = { kty: "OKP", crv: "Ed25519", x: "11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo" };
+  const later = await startWorker({ vars: { RETIRED_KEYS: JSON.stringify([key]) } });
+  t.after(() => later.close());
+  const stored = readFileSync(new URL("../fixtures/receipt-v1.jws", import.meta.url), "utf8");
+  const keys = createLocalJWKSet((await later.request("/.well-known/jwks.json")).json);
+  const { payload } = await jwtVerify(stored.trim(), keys);
+  assert.deepEqual([payload.v, payload.finding, payload.target_leg], [1, "wrong_date", "1.0939"]);
 });
