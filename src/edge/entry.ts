@@ -5,6 +5,23 @@ import * as wasm from "../../build/bindgen/index.js";
 /** Longer bodies are read in Rust, once the caller is let in and the route's limit is known. */
 const SHORT_BODY_BYTES = 16 * 1024;
 
+/** How much of a refused upload is thrown away, and for how long. */
+const DISCARD_BYTES = 32 * 1024 * 1024;
+const DISCARD_MS = 400;
+
+/** Answering in mid-upload resets the connection, and the caller never sees why it was refused. */
+async function discard(body: ReadableStream<Uint8Array>): Promise<void> {
+  const drain = async () => {
+    let bytes = 0;
+    for await (const piece of body.values({ preventCancel: true })) {
+      bytes += piece.length;
+      if (bytes > DISCARD_BYTES) return;
+    }
+  };
+  const deadline = new Promise((resolve) => setTimeout(resolve, DISCARD_MS));
+  await Promise.race([drain().catch(() => {}), deadline]);
+}
+
 export default {
   async fetch(request: Request, env: unknown): Promise<Response> {
     const { headers, method, url } = request;
@@ -15,7 +32,18 @@ export default {
     } catch {
       // The body was cut off. Rust finds that too, and says so in the route's protocol.
     }
-    return wasm.serve(env, request, headers, method, url, body);
+    const answer: Response | Promise<Response> = wasm.serve(
+      env,
+      request,
+      headers,
+      method,
+      url,
+      body,
+    );
+    if (body || method !== "POST") return answer;
+    const response = await answer;
+    if (!response.ok && request.body?.locked === false) await discard(request.body);
+    return response;
   },
 
   scheduled: (_event: unknown, env: unknown): Promise<void> => wasm.refresh(env),

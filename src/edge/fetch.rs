@@ -102,6 +102,7 @@ pub async fn read_capped(
         }
         let piece: Uint8Array = read.get_value().unchecked_into();
         if bytes.len() + piece.length() as usize > limit {
+            reader.release_lock();
             return Ok(None);
         }
         bytes.extend(piece.to_vec());

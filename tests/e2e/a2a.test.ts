@@ -188,3 +188,13 @@ test("with no task store, a failure and a run are still answered", async (t) => 
   assert.equal(artifactOf(task).results[0].agreed, true);
   assert.equal((await call(rpc("GetTask", { id: task.id }), url)).error.code, -32603);
 });
+
+test("a task's object shares the isolate's memory rather than starting it afresh", async (t) => {
+  // A wrong setting is logged each time the settings are read.
+  const own = await startWorker({ vars: { TOLERANCE: "lenient" } });
+  t.after(() => own.close());
+  for (const text of ["Convert 100 EUR", "Convert 200 EUR", "Convert 100 EUR to USD"]) {
+    assert.ok((await own.post("/a2a", a2aSend({ text }))).json.result);
+  }
+  assert.equal(own.logs.filter((line) => line.includes("bad_setting")).length, 1);
+});

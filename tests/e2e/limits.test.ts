@@ -70,6 +70,14 @@ for (const [path, body, limit] of BODY_LIMITS) {
   });
 }
 
+test("an ordinary client sees the refusal of a large upload, and its connection lives on", async () => {
+  const body = " ".repeat(6 * MIB);
+  for (let attempt = 0; attempt < 10; attempt++) {
+    assert.equal((await worker.post("/api/convert", body)).status, 413);
+    assert.equal((await worker.post("/api/convert", CONVERSION)).status, 200);
+  }
+});
+
 test("JSON may nest 32 deep", async () => {
   const nested = (body: unknown, depth: number) =>
     JSON.stringify(body).replace("{", `{"x":${"[".repeat(depth - 1)}${"]".repeat(depth - 1)},`);
