@@ -200,42 +200,46 @@ pub struct Plain(pub Decimal);
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
 pub struct Padded(pub Decimal);
 
-/// `value` in plain notation. `Decimal`'s own `Display` does a 96-bit division
-/// for each digit.
+/// `value` in plain notation. `Decimal`'s own `Display` does a 96-bit division for each digit.
 fn spell(value: Decimal, keep_zeros: bool, buffer: &mut [u8; 32]) -> &str {
-    const LOW_DIGITS: u32 = 19;
-    let mantissa = value.mantissa().unsigned_abs();
-    let (mut high, mut digits) = match u64::try_from(mantissa) {
-        Ok(small) => (0, small),
-        Err(_) => {
-            let power = u128::from(10_u64.pow(LOW_DIGITS));
-            let high = mantissa / power;
-            (high as u64, (mantissa - high * power) as u64)
-        }
-    };
-    let (places, end) = (value.scale(), buffer.len());
-    let (mut start, mut place) = (end, 0);
+    let parts = value.unpack();
+    let mut limbs = [parts.hi, parts.mid, parts.lo];
+    let (places, end) = (parts.scale, buffer.len());
+    let (mut start, mut place, mut group, mut more) = (end, 0, 0, true);
     let mut push = |start: &mut usize, byte| {
         *start -= 1;
         if let Some(slot) = buffer.get_mut(*start) {
             *slot = byte;
         }
     };
-    // From the last digit to the first.
-    while place <= places || digits > 0 || high > 0 {
-        if place == LOW_DIGITS && high > 0 {
-            digits = core::mem::take(&mut high);
+    // From the last digit to the first, in groups that 32-bit arithmetic can take apart.
+    while place <= places || group > 0 || more {
+        if place % 9 == 0 {
+            (group, more) = take_nine_digits(&mut limbs);
         }
         if place == places && start < end {
             push(&mut start, b'.');
         }
-        let (rest, digit) = (digits / 10, (digits % 10) as u8);
+        let (rest, digit) = (group / 10, (group % 10) as u8);
         if digit > 0 || keep_zeros || start < end || place >= places {
             push(&mut start, b'0' + digit);
         }
-        (digits, place) = (rest, place + 1);
+        (group, place) = (rest, place + 1);
     }
     buffer.get(start..).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+}
+
+/// Divides a 96-bit number by 10^9. Gives the remainder, and whether anything is left.
+fn take_nine_digits(limbs: &mut [u32; 3]) -> (u32, bool) {
+    const GROUP: u64 = 1_000_000_000;
+    let (mut rest, mut more) = (0, false);
+    for limb in limbs {
+        let dividend = rest << 32 | u64::from(*limb);
+        *limb = if dividend < GROUP { 0 } else { (dividend / GROUP) as u32 };
+        rest = dividend - u64::from(*limb) * GROUP;
+        more |= *limb > 0;
+    }
+    (rest as u32, more)
 }
 
 macro_rules! written_as_text {

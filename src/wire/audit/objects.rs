@@ -183,6 +183,9 @@ pub fn members<'a>(
         }
     }
 
+    if let Some(object) = plain_members(json, each) {
+        return Ok(object);
+    }
     let last = Deserializer::from_str(json).deserialize_map(Members(each))?;
     let read = last.map_or(0, |last| Span::of(last, json).end());
     let closer = json
@@ -192,15 +195,48 @@ pub fn members<'a>(
     Ok(json.get(..=read + closer).unwrap_or(json))
 }
 
+/// [`members`] for a short object of strings with no escapes, as nearly every claim is. For any
+/// other text it hands over nothing.
+fn plain_members<'a>(json: &'a str, each: &mut dyn FnMut(&'a str, &'a str)) -> Option<&'a str> {
+    let bytes = json.as_bytes();
+    let mut position = 0;
+    // The string that follows `mark`, with its quotation marks.
+    let mut string_after = |mark: u8| {
+        let start = match bytes.get(position..)? {
+            [found, b'"', ..] if *found == mark => position + 1,
+            [found, b' ', b'"', ..] if *found == mark => position + 2,
+            _ => return None,
+        };
+        let end = start + 1 + json::plain_length(bytes.get(start + 1..)?);
+        position = end + 1;
+        json.get(start..position).filter(|_| bytes.get(end) == Some(&b'"'))
+    };
+    let mut found = [("", ""); 8];
+    for count in 0..found.len() {
+        let key = string_after(if count == 0 { b'{' } else { b',' })?;
+        let value = string_after(b':')?;
+        *found.get_mut(count)? = (key, value);
+        let end = Span::of(value, json).end();
+        if bytes.get(end) == Some(&b'}') {
+            found.get(..=count)?.iter().for_each(|(key, value)| each(key, value));
+            return json.get(..=end);
+        }
+    }
+    None
+}
+
 /// What a JSON string holds, nothing for `null`, and any other value as it is written.
 pub fn unquoted(value: &str) -> Cow<'_, str> {
-    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inside) if inside.bytes().any(|byte| byte == b'\\') => {
-            serde_json::from_str(value).map_or(inside.into(), Cow::Owned)
+    match value.as_bytes() {
+        [b'"', inside @ .., b'"'] => {
+            let text = value.get(1..=inside.len()).unwrap_or_default();
+            if json::plain_length(inside) == inside.len() {
+                return text.into();
+            }
+            serde_json::from_str(value).map_or(text.into(), Cow::Owned)
         }
-        Some(inside) => inside.into(),
-        None if value == "null" => "".into(),
-        None => value.into(),
+        b"null" => "".into(),
+        _ => value.into(),
     }
 }
 

@@ -54,6 +54,28 @@ pub fn depths(text: &str) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
+/// How many bytes of a string's text come before its first quotation mark, backslash or control
+/// character. It looks at eight at a time.
+pub fn plain_length(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let mut rest = text;
+    while let Some((word, after)) = rest.split_first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        // Sets the top bit of each byte that is below `limit`; exact up to the first such byte.
+        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+        let special = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
+        if special != 0 {
+            return text.len() - rest.len() + special.trailing_zeros() as usize / 8;
+        }
+        rest = after;
+    }
+    while let [b' '..=b'!' | b'#'..=b'[' | b']'.., after @ ..] = rest {
+        rest = after;
+    }
+    text.len() - rest.len()
+}
+
 /// `value` as JSON text.
 pub fn write(value: &impl Serialize) -> String {
     let mut bytes = Vec::with_capacity(1024);

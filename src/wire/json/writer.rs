@@ -2,7 +2,7 @@
 //!
 //! An answer is some sixty short pieces. `serde_json` scans and copies each through the runtime,
 //! which in Wasm was a third of an audit's time. This copies a word at a time into room that is
-//! already there, and trusts the names of fields and variants to need no escaping.
+//! already there, and trusts the names of fields to need no escaping.
 
 use core::fmt;
 
@@ -10,6 +10,8 @@ use serde::{
     Serialize,
     ser::{self, Impossible},
 };
+
+use super::plain_length;
 
 /// The name under which `serde_json`'s `RawValue` hands over its text.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
@@ -61,42 +63,41 @@ impl<'a> Writer<'a> {
     }
 
     fn verbatim(&mut self, text: &str) {
-        self.copy(text, false);
+        self.framed(text.as_bytes(), [0; 0], [0; 0]);
     }
 
-    fn string(&mut self, text: &str, escapes: bool) {
-        self.byte(b'"');
-        self.copy(text, escapes);
-        self.byte(b'"');
-    }
-
-    fn copy(&mut self, text: &str, escapes: bool) {
-        let mut rest = text.as_bytes();
-        while let Some((word, after)) = rest.split_first_chunk::<WORD>() {
-            let plain = if escapes { plain_bytes(u64::from_le_bytes(*word)) } else { WORD };
-            if let Some(slot) = self.room(WORD).first_chunk_mut() {
-                *slot = *word;
-            }
-            self.end += plain;
-            rest = match rest.get(plain..) {
-                Some([special, after @ ..]) if plain < WORD => {
-                    self.escape(*special);
-                    after
-                }
-                _ => after,
-            };
+    /// Writes `text` as it is, between a few fixed bytes.
+    #[inline(always)]
+    fn framed<const BEFORE: usize, const AFTER: usize>(
+        &mut self,
+        text: &[u8],
+        before: [u8; BEFORE],
+        after: [u8; AFTER],
+    ) {
+        let length = BEFORE + text.len() + AFTER;
+        if let Some((opening, rest)) = self.room(length).split_first_chunk_mut()
+            && let Some((inside, rest)) = rest.split_at_mut_checked(text.len())
+            && let Some(closing) = rest.first_chunk_mut()
+        {
+            (*opening, *closing) = (before, after);
+            copy(text, inside);
         }
-        while let [byte, after @ ..] = rest {
-            match *byte {
-                b'"' | b'\\' | ..b' ' if escapes => self.escape(*byte),
-                byte => self.byte(byte),
-            }
+        self.end += length;
+    }
+
+    fn string(&mut self, text: &str) {
+        let mut rest = text.as_bytes();
+        self.byte(b'"');
+        while let Some((plain, [special, after @ ..])) = rest.split_at_checked(plain_length(rest)) {
+            self.framed(plain, [], [b'\\']);
+            self.escape(*special);
             rest = after;
         }
+        self.framed(rest, [], [b'"']);
     }
 
+    /// Writes what follows the backslash.
     fn escape(&mut self, byte: u8) {
-        self.byte(b'\\');
         match byte {
             b'"' | b'\\' => self.byte(byte),
             b'\n' => self.byte(b'n'),
@@ -107,8 +108,7 @@ impl<'a> Writer<'a> {
     }
 
     fn key(&mut self, name: &str) {
-        self.string(name, false);
-        self.byte(b':');
+        self.framed(name.as_bytes(), *b"\"", *b"\":");
     }
 
     fn integer(&mut self, number: impl itoa::Integer) -> Outcome {
@@ -122,14 +122,20 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// How many bytes of `word` come before its first quotation mark, backslash or control character.
-fn plain_bytes(word: u64) -> usize {
-    const ONES: u64 = u64::MAX / 0xff;
-    // Sets the top bit of each byte that is below `limit`; exact up to the first such byte.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let special = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
-    special.trailing_zeros() as usize / 8
+/// `copy_from_slice` without its call into the runtime, which costs more than a short copy does.
+fn copy(mut from: &[u8], mut to: &mut [u8]) {
+    if let (Some(last), Some(slot)) = (from.last_chunk::<WORD>(), to.last_chunk_mut()) {
+        *slot = *last;
+        while let (Some((word, rest)), Some((slot, room))) =
+            (from.split_first_chunk::<WORD>(), to.split_first_chunk_mut())
+        {
+            (*slot, from, to) = (*word, rest, room);
+        }
+        return;
+    }
+    while let ([byte, rest @ ..], [slot, room @ ..]) = (from, to) {
+        (*slot, from, to) = (*byte, rest, room);
+    }
 }
 
 /// An array or an object that is being written.
@@ -247,7 +253,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         if core::mem::take(&mut self.raw) {
             self.verbatim(text);
         } else {
-            self.string(text, true);
+            self.string(text);
         }
         Ok(())
     }
@@ -274,7 +280,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
     }
 
     fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Outcome {
-        self.string(variant, false);
+        self.string(variant);
         Ok(())
     }
 
