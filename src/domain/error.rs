@@ -1,5 +1,7 @@
 //! The one error type that every protocol reports.
 
+use core::ops::Deref;
+
 use serde::{Deserialize, Serialize};
 
 /// The result of anything that can fail in a way the caller should hear of.
@@ -25,10 +27,16 @@ pub enum Kind {
 }
 
 /// A failure: its kind, a sentence for a person or a model, and the field at fault.
+// Boxed, which keeps every `Result` small, and the Wasm with it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
+
+/// What an [`Error`] holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub struct Details {
     /// Which layer failed.
     pub kind: Kind,
     /// What went wrong, and where possible how to put it right.
@@ -45,7 +53,7 @@ macro_rules! constructors {
     ($($(#[$doc:meta])* $name:ident => $kind:ident, $status:literal;)*) => {$(
         $(#[$doc])*
         pub fn $name(message: impl Into<String>) -> Self {
-            Self { kind: Kind::$kind, message: message.into(), field: None, status: $status }
+            Self::new(Kind::$kind, $status, message.into())
         }
     )*};
 }
@@ -78,16 +86,41 @@ impl Error {
         protocol => Protocol, 502;
     }
 
+    #[cold]
+    #[inline(never)]
+    fn new(kind: Kind, status: u16, message: String) -> Self {
+        Self(Box::new(Details { kind, message, field: None, status }))
+    }
+
+    /// The same failure in other words.
+    #[must_use]
+    pub fn reworded(&self, message: String) -> Self {
+        Self(Box::new(Details { message, ..*self.0 }))
+    }
+
+    /// Its message alone.
+    pub fn into_message(self) -> String {
+        self.0.message
+    }
+
     /// Names the field at fault.
     #[must_use]
     pub fn at(mut self, field: &'static str) -> Self {
-        self.field = Some(field);
+        self.0.field = Some(field);
         self
     }
 
     /// The error as it goes on the wire: `{"error": …}`.
     pub fn body(&self) -> ErrorBody<'_> {
         ErrorBody { error: self }
+    }
+}
+
+impl Deref for Error {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
     }
 }
 

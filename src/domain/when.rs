@@ -8,6 +8,7 @@ use time::{Date, Duration, Month, Time, UtcDateTime};
 use super::{
     Error, Horizon, Result,
     calendar::{self, FIRST_FIXING},
+    decimal::eight_digits,
     text::quoted,
 };
 
@@ -151,8 +152,8 @@ pub struct IsoInstant(pub UtcDateTime);
 impl IsoDate {
     fn ascii(self) -> [u8; 10] {
         let (year, month, day) = self.0.to_calendar_date();
-        let numbers = [(year / 100) as u8, (year % 100) as u8, month as u8, day];
-        let [[y1, y2], [y3, y4], [m1, m2], [d1, d2]] = numbers.map(digit_pair);
+        let number = year.unsigned_abs() * 10_000 + month as u32 * 100 + u32::from(day);
+        let [y1, y2, y3, y4, m1, m2, d1, d2] = eight_digits(number);
         [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]
     }
 }
@@ -160,17 +161,11 @@ impl IsoDate {
 impl IsoInstant {
     fn ascii(self) -> [u8; 20] {
         let (hour, minute, second) = self.0.as_hms();
-        let [[h1, h2], [m1, m2], [s1, s2]] = [hour, minute, second].map(digit_pair);
-        let mut text = [0; 20];
-        let (date, time) = text.split_at_mut(10);
-        date.copy_from_slice(&IsoDate(self.0.date()).ascii());
-        time.copy_from_slice(&[b'T', h1, h2, b':', m1, m2, b':', s1, s2, b'Z']);
-        text
+        let number = u32::from(hour) * 10_000 + u32::from(minute) * 100 + u32::from(second);
+        let [_, _, h1, h2, n1, n2, s1, s2] = eight_digits(number);
+        let [y1, y2, y3, y4, dash, m1, m2, _, d1, d2] = IsoDate(self.0.date()).ascii();
+        [y1, y2, y3, y4, dash, m1, m2, dash, d1, d2, b'T', h1, h2, b':', n1, n2, b':', s1, s2, b'Z']
     }
-}
-
-fn digit_pair(number: u8) -> [u8; 2] {
-    [b'0' + number / 10 % 10, b'0' + number % 10]
 }
 
 macro_rules! written_as_ascii {

@@ -112,7 +112,7 @@ impl TaskShard {
 
     /// Deletes the tasks that have expired.
     pub fn sweep(&self) -> Result<(), String> {
-        self.0.sweep().map_err(|error| error.message)
+        self.0.sweep().map_err(|error| error.into_message())
     }
 }
 

@@ -41,7 +41,7 @@ impl App {
         request.conversion.when.fixing_day(self.horizon()?)?;
         let configured = self.peers()?;
         for name in &request.peers {
-            self.peer(name).map_err(|error| Error::invalid(error.message).at("peers"))?;
+            self.peer(name).map_err(|error| Error::invalid(error.into_message()).at("peers"))?;
         }
         let chosen = |peer: &&Peer| {
             request.mode.calls(peer.protocol)

@@ -93,11 +93,7 @@ impl Settings {
                 .read(|text| Notary::from_jwk(&json::object(text).ok()?)),
             retired_keys: setting("RETIRED_KEYS", "a JSON list of public Ed25519 JWKs")
                 .read(|text| {
-                    serde_json::from_str::<Vec<Jwk>>(text)
-                        .ok()?
-                        .iter()
-                        .map(PublicKey::from_jwk)
-                        .collect()
+                    json::read::<Vec<Jwk>>(text).ok()?.iter().map(PublicKey::from_jwk).collect()
                 })
                 .map(Option::unwrap_or_default),
             public_url: setting("PUBLIC_URL", "the http or https URL that callers dial")
@@ -149,7 +145,7 @@ impl Setting {
     /// The same for a setting that decides who gets in, whose failure is a refusal.
     fn guard<T>(self, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
         let name = self.name;
-        self.read(parse).map_err(|error| Error::forbidden(error.message).at(name))
+        self.read(parse).map_err(|error| Error::forbidden(error.into_message()).at(name))
     }
 }
 

@@ -5,8 +5,8 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, de::Error as _};
-use serde_json::value::RawValue;
 
+use super::json::{self, Raw};
 use crate::domain::{Error, Result, text::trimmed};
 
 /// A value's text. Absent, `null` and blank are all the same.
@@ -19,14 +19,10 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// The value of a piece of JSON.
-    pub fn from_json(raw: &'a RawValue) -> serde_json::Result<Self> {
-        let json = raw.get();
-        Ok(match json.as_bytes() {
-            [b'"', inside @ .., b'"'] if inside.contains(&b'\\') => {
-                serde_json::from_str::<String>(json)?.into()
-            }
-            [b'"', inside @ .., b'"'] => json.get(1..=inside.len()).unwrap_or_default().into(),
+    /// The value of a piece of JSON, unless it is a string that is not valid Unicode.
+    pub fn from_json(json: &'a str) -> Option<Self> {
+        Some(match json.as_bytes() {
+            [b'"', inside @ .., b'"'] => json::unescape(json.get(1..=inside.len())?)?.into(),
             b"null" => Self::default(),
             _ => Self { text: json.into(), bare: true },
         })
@@ -63,7 +59,7 @@ pub fn list<T>(text: &str, read: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
     if inside.is_none() {
         return text.split(',').map(|item| read(item.trim())).collect();
     }
-    match serde_json::from_str::<Vec<Field<'_>>>(text) {
+    match json::read::<Vec<Field<'_>>>(text) {
         Ok(items) => items.iter().map(|item| read(item.text().unwrap_or_default())).collect(),
         // Python prints a list with single quotes.
         Err(_) => {
@@ -101,7 +97,9 @@ impl<'a> From<Cow<'a, str>> for Field<'a> {
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Field<'a> {
+    #[inline(never)]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_json(<&RawValue>::deserialize(deserializer)?).map_err(D::Error::custom)
+        Self::from_json(Raw::deserialize(deserializer)?.get())
+            .ok_or_else(|| D::Error::custom("a string is not valid Unicode"))
     }
 }

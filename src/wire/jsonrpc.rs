@@ -1,9 +1,11 @@
 //! The JSON-RPC 2.0 envelope that MCP and A2A share. Params stay raw until the method is known.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
-use super::{field::Field, json};
+use super::{
+    field::Field,
+    json::{self, Raw, Written},
+};
 use crate::domain::{Error, Kind, text::quoted};
 
 /// The body is not JSON.
@@ -20,7 +22,7 @@ pub const INTERNAL_ERROR: i32 = -32603;
 pub const REFUSED: i32 = -32000;
 
 /// A request's id as it was written, so that it goes back unchanged.
-pub type Id<'a> = Option<&'a RawValue>;
+pub type Id<'a> = Option<Raw<'a>>;
 
 /// A request, or a notification if it has no id.
 #[derive(Debug)]
@@ -28,7 +30,7 @@ pub struct Call<'a> {
     /// What the reply must carry.
     pub id: Id<'a>,
     method: Field<'a>,
-    params: Option<&'a RawValue>,
+    params: Option<Raw<'a>>,
 }
 
 /// A JSON-RPC error object.
@@ -40,7 +42,7 @@ pub struct Fault {
     pub message: String,
     /// Details, in the protocol's own form.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub data: Option<Box<RawValue>>,
+    pub data: Option<Written>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,7 +51,7 @@ struct Envelope<'a> {
     jsonrpc: Field<'a>,
     id: Id<'a>,
     method: Field<'a>,
-    params: Option<&'a RawValue>,
+    params: Option<Raw<'a>>,
 }
 
 impl<'a> Call<'a> {
@@ -57,8 +59,14 @@ impl<'a> Call<'a> {
     pub fn read(text: &'a str) -> Result<Self, (Id<'a>, Fault)> {
         let envelope = json::check_nesting(text).and_then(|()| json::object(text));
         let Envelope { jsonrpc, id, method, params } = envelope.map_err(|error| {
-            let is_json = serde_json::from_str::<&RawValue>(text).is_ok();
-            (None, Fault::new(if is_json { INVALID_REQUEST } else { PARSE_ERROR }, error.message))
+            let is_json = json::syntax_error(text).is_none();
+            (
+                None,
+                Fault::new(
+                    if is_json { INVALID_REQUEST } else { PARSE_ERROR },
+                    error.into_message(),
+                ),
+            )
         })?;
         let invalid = |id, message: &str| Err((id, Fault::new(INVALID_REQUEST, message)));
         if id.is_some_and(|id| id.get().starts_with(['{', '[', 't', 'f'])) {
@@ -80,7 +88,7 @@ impl<'a> Call<'a> {
 
     /// The params, read as `T`. No params are an empty object.
     pub fn params<T: Deserialize<'a>>(&self) -> Result<T, Fault> {
-        json::object(self.params.map_or("{}", RawValue::get))
+        json::object(self.params.map_or("{}", Raw::get))
             .map_err(|error| Fault::new(INVALID_PARAMS, format!("params: {error}")))
     }
 
@@ -105,7 +113,7 @@ impl Fault {
     /// Adds the details.
     #[must_use]
     pub fn with(self, data: &impl Serialize) -> Self {
-        Self { data: RawValue::from_string(json::write(data)).ok(), ..self }
+        Self { data: Some(Written::of(data)), ..self }
     }
 }
 
@@ -122,9 +130,7 @@ pub fn failure(id: Id<'_>, fault: &Fault) -> Vec<u8> {
 /// The reply whose `member` is written by `write`, for JSON that is already text.
 pub fn reply(id: Id<'_>, member: &str, write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(2048);
-    for piece in
-        [r#"{"jsonrpc":"2.0","id":"#, id.map_or("null", RawValue::get), ",\"", member, "\":"]
-    {
+    for piece in [r#"{"jsonrpc":"2.0","id":"#, id.map_or("null", Raw::get), ",\"", member, "\":"] {
         bytes.extend_from_slice(piece.as_bytes());
     }
     write(&mut bytes);

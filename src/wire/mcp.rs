@@ -2,9 +2,8 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use super::field::Field;
+use super::{field::Field, json::Raw};
 
 /// The first revision with no handshake: each request states its version in `_meta` and repeats
 /// its method in headers, and each result has a `resultType`.
@@ -43,7 +42,7 @@ pub struct Meta<'a> {
     pub protocol_version: Field<'a>,
     /// What the client can do. It must say, though no tool here needs anything of it.
     #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
-    pub client_capabilities: Option<&'a RawValue>,
+    pub client_capabilities: Option<Raw<'a>>,
 }
 
 /// Whether a header carries `value`, as it is or in the `=?base64?…?=` form.

@@ -42,8 +42,7 @@ impl Row<'_> {
 
 /// The rates of an answer, and how many of its rows were not a dated rate per euro.
 pub fn read_rates(body: &[u8]) -> Result<(Vec<Offer>, usize)> {
-    let rows =
-        json::text(body).ok().and_then(|text| serde_json::from_str::<Vec<Row<'_>>>(text).ok());
+    let rows = json::text(body).ok().and_then(|text| json::read::<Vec<Row<'_>>>(text).ok());
     let rows = rows.ok_or_else(|| Error::protocol("the answer is not a JSON list of rates"))?;
     let mut offers: Vec<Offer> = rows.iter().filter_map(Row::offer).collect();
     let unreadable = rows.len() - offers.len();

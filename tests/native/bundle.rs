@@ -53,7 +53,7 @@ fn every_currency_has_a_name_and_every_absence_its_reason() {
     for pair in all.up_to(all.bundled_until()).windows(2) {
         for &(currency, _) in pair[0].published() {
             if pair[1].leg(currency).is_none() {
-                let reason = history::seed().absence(currency, pair[1].date()).message;
+                let reason = history::seed().absence(currency, pair[1].date()).into_message();
                 let last = format!("last published {currency} on {}", IsoDate(pair[0].date()));
                 assert!(reason.contains(&last), "{reason}");
                 assert!(currency.name().is_some(), "{currency}");

@@ -9,7 +9,8 @@ use crate::arithmetic::seeded;
 const TODAY: Date = date!(2026 - 11 - 23);
 
 fn read(text: &str, order: Option<Order>) -> String {
-    dates::read(text, order, TODAY).map_or_else(|error| error.message, |when| when.to_string())
+    dates::read(text, order, TODAY)
+        .map_or_else(|error| error.into_message(), |when| when.to_string())
 }
 
 #[test]

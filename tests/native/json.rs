@@ -1,30 +1,79 @@
-//! Our JSON writer against `serde_json`.
+//! Our JSON reader and writer against `serde_json`.
 
 use std::collections::BTreeMap;
 
-use fxwitness::wire::json;
+use fxwitness::wire::json::{self, Raw};
 use proptest::prelude::*;
-use serde::Serialize;
-use serde_json::{Value, value::RawValue};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::Value;
 
 use crate::arithmetic::seeded;
 
-#[derive(Serialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 enum Shape {
     Unit,
     Newtype(Option<i64>),
-    Struct { text: String, raw: Box<RawValue>, pair: (bool, ()) },
+    Struct { text: String, pair: (bool, u32) },
 }
 
+const TEXT: &str = "[a\"\\\\\\x00-\\x21é€😀\\x7f]{0,40}|[ab ]{600,700}\"";
+const SAMPLE: &str =
+    r#" {"a":[1,-0.5e+3,0,true,false,null,[],{}], "b\n\u00e9" : {"c":"a longer \"text\", é\/"}} "#;
+
 proptest! {
-    #![proptest_config(seeded(3_000))]
+    #![proptest_config(seeded(5_000))]
 
     #[test]
-    fn it_writes_what_serde_json_would(text in "[a\"\\\\\\x00-\\x21é€😀\\x7f]{0,40}|[ab ]{600,700}\"", number: Option<i64>) {
-        let raw = RawValue::from_string(r#"{"a":[1,"\n"]}"#.into()).unwrap();
-        let shapes = vec![Shape::Unit, Shape::Newtype(number), Shape::Struct { text: text.clone(), raw, pair: (true, ()) }];
+    fn each_reads_what_the_other_writes(text in TEXT, number: Option<i64>, pair: (bool, u32)) {
+        let shapes = vec![Shape::Unit, Shape::Newtype(number), Shape::Struct { text: text.clone(), pair }];
         let value = BTreeMap::from([(text, shapes), ("none".into(), vec![])]);
         let ours: Value = serde_json::from_str(&json::write(&value)).unwrap();
         prop_assert_eq!(ours, serde_json::to_value(&value).unwrap());
+        let theirs = serde_json::to_string_pretty(&value).unwrap();
+        prop_assert_eq!(json::read(&theirs), Ok(value));
     }
+
+    #[test]
+    fn both_accept_the_same_syntax(
+        edits in prop::collection::vec((0..SAMPLE.len(), "[\\]\\[{}\",:\\\\0-9eE.+ \\t\\x0b\\x00utné-]{0,2}", 0..3_usize), 0..3),
+    ) {
+        let mut characters: Vec<char> = SAMPLE.chars().collect();
+        for (at, insert, cut) in edits {
+            characters.splice(at.min(characters.len())..(at + cut).min(characters.len()), insert.chars());
+        }
+        let text = String::from_iter(characters);
+        let valid = serde_json::from_str::<IgnoredAny>(&text).is_ok();
+        prop_assert_eq!(Raw::parse(&text).map(Raw::get), valid.then(|| text.trim()));
+        let as_map = serde_json::from_str::<BTreeMap<String, IgnoredAny>>(&text).ok();
+        prop_assert_eq!(json::read(&text).ok(), as_map);
+    }
+
+    #[test]
+    fn both_read_escapes_alike(inside in r#"(\\u(d83d|DE00|00e9|0000|d8|\+0e9)|\\["\\/bfnrtx]|[aé]){0,6}"#) {
+        let text = format!("\"{inside}\"");
+        prop_assert_eq!(json::read::<String>(&text).ok(), serde_json::from_str(&text).ok());
+    }
+}
+
+#[test]
+fn raw_json_passes_through_as_written() {
+    let raw: Vec<Raw<'_>> = json::read(r#"[ 1.10, {"a" : "\n"} ]"#).unwrap();
+    assert_eq!(json::write(&raw), r#"[1.10,{"a" : "\n"}]"#);
+}
+
+#[test]
+fn a_refusal_says_what_and_where() {
+    let refusal = |text| json::read::<Shape>(text).unwrap_err().into_message();
+    assert_eq!(
+        refusal(r#"{"Newtype":1.5}"#),
+        "cannot read the JSON: expected a whole number, at byte 14"
+    );
+    assert_eq!(
+        refusal(r#"{"Newtype":1,}"#),
+        "cannot read the JSON: key must be a string at line 1 column 14"
+    );
+    for wrong in [r#"{"Struct":{"text":"","pair":[true,1,2]}}"#, r#""Newtype""#, r#""Unit" 1"#] {
+        assert!(json::read::<Shape>(wrong).is_err(), "{wrong}");
+    }
+    assert_eq!(Raw::parse(&"[".repeat(1 << 20)), None);
 }

@@ -28,7 +28,7 @@ struct Failure {
 
 pub async fn serve(request: Request<'_>) -> Result<Response> {
     let body = request.body().await?;
-    let unreadable = |error: Error| (None, Fault::new(jsonrpc::PARSE_ERROR, error.message));
+    let unreadable = |error: Error| (None, Fault::new(jsonrpc::PARSE_ERROR, &error.message));
     let call = match json::text(&body).map_err(unreadable).and_then(Call::read) {
         Ok(call) => call,
         Err((id, fault)) => return Ok(Failure::from(blame_media_type(request, fault)).reply(id)),
@@ -143,7 +143,7 @@ impl From<Trouble> for Failure {
         let unsupported = |message| Reason::UnsupportedOperation.fault(message);
         Self::from(match trouble {
             Trouble::Failed(error) if error.status < 500 => return Self::from(&error),
-            Trouble::Failed(error) => Fault::new(jsonrpc::INTERNAL_ERROR, error.message),
+            Trouble::Failed(error) => Fault::new(jsonrpc::INTERNAL_ERROR, error.into_message()),
             Trouble::Refused(Refusal::NotFound) => Reason::TaskNotFound
                 .fault("there is no such task: one is kept for an hour, for the key that made it"),
             Trouble::Refused(Refusal::NotCancelable) => {

@@ -5,10 +5,13 @@ use futures_util::{StreamExt, stream};
 use crate::{
     api::http::{Body, Response},
     service::tasks::{Updates, conclude, shard::interrupted},
-    wire::a2a::{
-        encode::Encoder,
-        params::View,
-        task::{State, Task},
+    wire::{
+        a2a::{
+            encode::Encoder,
+            params::View,
+            task::{State, Task},
+        },
+        json::Written,
     },
 };
 
@@ -20,11 +23,12 @@ pub fn only(reply: Vec<u8>) -> Response {
 /// A stream of the task, then of its changes until it ends.
 pub fn follow(encoder: Encoder<'_>, view: View, (task, updates): (Task, Updates)) -> Response {
     let first = event(encoder.task(&task, view));
-    let (id, version) = (encoder.id.map(ToOwned::to_owned), encoder.version);
+    let (id, version) = (encoder.id.map(|id| Written::of(&id)), encoder.version);
     let changes =
         stream::unfold((task, updates, id), move |(before, mut updates, id)| async move {
             let task = next_state(&before, &mut updates).await?;
-            let replies = Encoder { id: id.as_deref(), version }.changes(&before, &task);
+            let replies =
+                Encoder { id: id.as_ref().map(Written::raw), version }.changes(&before, &task);
             Some((replies.into_iter().flat_map(event).collect(), (task, updates, id)))
         });
     respond(Body::Stream(stream::iter([first]).chain(changes).boxed_local()))

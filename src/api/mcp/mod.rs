@@ -6,7 +6,6 @@ mod era;
 mod tools;
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use self::era::Era;
 use super::http::{Body, Request, Response};
@@ -65,7 +64,7 @@ pub async fn serve(request: Request<'_>) -> Result<Response> {
             Box::pin(answer_batch(request, text)).await?
         }
         Ok(text) => answer(request, text).await,
-        Err(error) => Reply::failure(400, None, &Fault::new(jsonrpc::PARSE_ERROR, error.message)),
+        Err(error) => Reply::failure(400, None, &Fault::new(jsonrpc::PARSE_ERROR, &error.message)),
     };
     if reply.status == 200 && accepts_only_events(request) {
         let event =
@@ -83,7 +82,7 @@ pub fn refusal(error: &Error) -> Response {
 
 /// Revision 2025-03-26 alone has batches.
 async fn answer_batch(request: Request<'_>, text: &str) -> Result<Reply> {
-    let Ok(messages) = serde_json::from_str::<Vec<&RawValue>>(text) else {
+    let Ok(messages) = json::read::<Vec<json::Raw<'_>>>(text) else {
         return Ok(Reply::failure(
             400,
             None,

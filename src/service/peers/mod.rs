@@ -162,7 +162,7 @@ impl App {
         }
         if let Some(failure) = &answer.failure {
             let message = format!("{}: {failure}", peer.name);
-            self.log_failure("peer_failed", &Error { message, ..failure.clone() });
+            self.log_failure("peer_failed", &failure.reworded(message));
         }
         PeerAnswer { card_ms, latency_ms: self.milliseconds_since(started), ..answer }
     }

@@ -70,7 +70,7 @@ impl App {
             self.log_failure(event, &error);
             Incident {
                 kind: error.kind,
-                message: error.message,
+                message: error.into_message(),
                 at: IsoInstant(self.ports.clock.now()),
             }
         }));
@@ -113,7 +113,7 @@ impl Refresh<'_> {
                 // Fixings past FIXED_NOW are held unseen, so that a replay never erases them.
                 (offers.len(), self.admit(offers, Date::MAX))
             }
-            Err(error) => (0, vec![error.message]),
+            Err(error) => (0, vec![error.into_message()]),
         };
         let corrupt =
             summary(&format!("KV's {} is corrupt", tables::stored_key(year)), &complaints);
@@ -157,7 +157,7 @@ impl Refresh<'_> {
         let outcome = outcome.unwrap_or_else(|| Err(Error::timeout("no answer in time")));
         let noted = |error: Error| {
             let message = format!("KV could not {action} {key}: {error}");
-            self.store_errors.borrow_mut().push(Error { message, ..error });
+            self.store_errors.borrow_mut().push(error.reworded(message));
         };
         outcome.map_err(noted).ok()
     }
@@ -177,7 +177,7 @@ impl Refresh<'_> {
             match self.fetch(root, &days).await {
                 Ok(more) => complaints.extend(more),
                 Err((error, retry_after)) => {
-                    report(Some(Error { message: format!("Frankfurter: {error}"), ..error }));
+                    report(Some(error.reworded(format!("Frankfurter: {error}"))));
                     return Outcome::Failed { retry_after };
                 }
             }

@@ -43,7 +43,7 @@ impl Errand<'_> {
                 }
             };
         let message = format!("Frankfurter: {error}");
-        self.app.log_failure("relay_failed", &Error { message: message.clone(), ..error });
+        self.app.log_failure("relay_failed", &error.reworded(message.clone()));
         let error = Error::provider(message);
         backoff.borrow_mut().fail(&self.key, fault, &error, ports.clock.now());
         Err(error)

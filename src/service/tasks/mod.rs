@@ -200,7 +200,7 @@ impl App {
             Some(Ok((Answer::Refused(refusal), _))) => return Err(refusal.into()),
             Some(Ok((Answer::Broken(reason), _))) => reason,
             Some(Ok(answer)) => return Ok(answer),
-            Some(Err(error)) => error.message,
+            Some(Err(error)) => error.into_message(),
             None => "it did not answer in time".to_owned(),
         };
         Err(self.store_failure(&reason).into())

@@ -89,7 +89,7 @@ impl Shard {
         let answer = match order.and_then(|order| self.obey(order, &watcher, &mut work)) {
             Ok(answer) => answer,
             Err(Trouble::Refused(refusal)) => Answer::Refused(refusal),
-            Err(Trouble::Failed(error)) => Answer::Broken(error.message),
+            Err(Trouble::Failed(error)) => Answer::Broken(error.into_message()),
         };
         send(&watcher, &answer);
         (lines.boxed_local(), work)

@@ -3,7 +3,6 @@
 //! 1.0 wraps an object in a member that names its type, where 0.3 gives it a `kind`.
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 use time::UtcDateTime;
 
 use super::{
@@ -14,7 +13,7 @@ use super::{
 use crate::{
     domain::when::IsoInstant,
     wire::{
-        json,
+        json::{self, Raw},
         jsonrpc::{self, Id},
     },
 };
@@ -35,7 +34,7 @@ struct Part<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    data: Option<&'a RawValue>,
+    data: Option<Raw<'a>>,
 }
 
 #[derive(Serialize)]
@@ -211,7 +210,7 @@ impl Encoder<'_> {
     }
 
     fn turn<'a>(self, task: &'a Task, turn: &'a Turn) -> Message<'a> {
-        let data = turn.content.data.as_deref().and_then(|data| serde_json::from_str(data).ok());
+        let data = turn.content.data.as_deref().and_then(Raw::parse);
         let text = Some(&*turn.content.text).filter(|text| !text.is_empty() || data.is_none());
         let data = data.map(|data| Part { kind: self.kind("data"), text: None, data: Some(data) });
         Message {

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::{Reason, content::Content, invalid, no_push, task::Filter};
 use crate::{
     domain::{limits, text::quoted, when::parse_instant},
     wire::{
         field::{self, Field},
+        json::Raw,
         jsonrpc::Fault,
         peer::object::Object,
     },
@@ -71,12 +71,12 @@ struct MessageFields<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
 struct Part<'a> {
     text: Option<Field<'a>>,
-    data: Option<&'a RawValue>,
+    data: Option<Raw<'a>>,
     #[serde(alias = "raw", alias = "url")]
-    file: Option<&'a RawValue>,
+    file: Option<Raw<'a>>,
     #[serde(alias = "media_type")]
     media_type: Field<'a>,
-    metadata: Option<&'a RawValue>,
+    metadata: Option<Raw<'a>>,
 }
 
 impl SendParams<'_> {

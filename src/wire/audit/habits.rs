@@ -61,7 +61,7 @@ impl<T: PartialEq + Copy> Evidence<T> {
     fn unsettled(self, error: Error, option: &str) -> Error {
         let others = if self == Self::Mixed { "disagree" } else { "do not settle it" };
         let message = format!("{error}, or set the option {option}, since the other rows {others}");
-        Error { message, ..error }
+        error.reworded(message)
     }
 }
 

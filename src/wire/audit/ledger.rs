@@ -23,10 +23,6 @@ impl Span {
         Self { start: start as u32, end: start.wrapping_add(part.len()) as u32 }
     }
 
-    pub fn end(self) -> usize {
-        self.end as usize
-    }
-
     pub fn cut(self, text: &str) -> &str {
         text.get(self.start as usize..self.end as usize).unwrap_or_default()
     }
@@ -39,7 +35,7 @@ pub struct Entry {
     /// Each as it is written, quotation marks included.
     pub fields: Fields<Span>,
     /// Why the fields cannot be told apart.
-    pub fault: Option<Box<Error>>,
+    pub fault: Option<Error>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,7 +65,7 @@ impl Found {
         }
         let (fields, fault) = match fields {
             Ok(fields) => (fields, None),
-            Err(fault) => (Fields::default(), Some(fault.into())),
+            Err(fault) => (Fields::default(), Some(fault)),
         };
         self.entries.push(Entry { number, whole, fields, fault });
         Ok(())

@@ -1,12 +1,6 @@
 //! Claims as JSON objects: in an array, a line each, or one after another.
 
-use std::{borrow::Cow, fmt};
-
-use serde::{
-    Deserialize, Deserializer as _,
-    de::{MapAccess, Visitor},
-};
-use serde_json::{Deserializer, value::RawValue};
+use std::borrow::Cow;
 
 use super::{
     Options,
@@ -15,14 +9,14 @@ use super::{
 };
 use crate::{
     domain::{Error, Result, limits, text::excerpt},
-    wire::json,
+    wire::json::{self, Scanner},
 };
 
 /// Reads `body`, which is cut from `text`.
 pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
     let mut reader = Reader { text, options, found: Found::new(Shape::Objects) };
     let start = past_comments(body);
-    let first = members(start, &mut |_, _| {}).ok();
+    let first = members(start, &mut |_, _| {});
     let list = if start.starts_with('[') {
         Some(start)
     } else {
@@ -65,9 +59,9 @@ impl<'a> Reader<'a> {
             }
             let number = self.found.entries.len() + 1;
             let (whole, fields) = match self.claim(rest) {
-                Ok(claim) => claim,
-                Err(error) => {
-                    let error = unreadable(&format!("item {number}"), &error);
+                Some(claim) => claim,
+                None => {
+                    let error = unreadable(&format!("item {number}"), rest);
                     (balanced(rest).ok_or_else(|| error.clone())?, Err(error))
                 }
             };
@@ -83,9 +77,9 @@ impl<'a> Reader<'a> {
             // Joining files that lack a last line end leaves two claims on a line.
             while !past_comments(rest).is_empty() {
                 let (whole, fields) = match self.claim(rest) {
-                    Ok((whole, fields)) if rest.starts_with('{') => (whole, fields),
-                    Ok(_) => (rest, Err(not_an_object())),
-                    Err(error) => (rest, Err(unreadable("this line", &error))),
+                    Some((whole, fields)) if rest.starts_with('{') => (whole, fields),
+                    Some(_) => (rest, Err(not_an_object())),
+                    None => (rest, Err(unreadable("this line", rest))),
                 };
                 self.found.add(number, Span::of(whole, self.text), fields)?;
                 rest = after(rest, whole);
@@ -95,15 +89,14 @@ impl<'a> Reader<'a> {
     }
 
     /// The value that `json` starts with, and the fields of the claim that it should be.
-    fn claim(&self, json: &'a str) -> serde_json::Result<(&'a str, Result<Fields<Span>>)> {
+    fn claim(&self, json: &'a str) -> Option<(&'a str, Result<Fields<Span>>)> {
         if !json.starts_with('{') {
-            let value = <&RawValue>::deserialize(&mut Deserializer::from_str(json))?;
-            return Ok((value.get(), Err(not_an_object())));
+            return Some((Scanner::new(json).value()?.get(), Err(not_an_object())));
         }
         let (mut matcher, mut nests) = (Matcher::default(), false);
         let whole = members(json, &mut |key, value| {
             nests |= matches!(value.as_bytes(), [b'{' | b'[', ..]);
-            matcher.offer(key.get(1..key.len() - 1).unwrap_or(key), Span::of(value, self.text));
+            matcher.offer(key, Span::of(value, self.text));
         })?;
         let mut fields = || {
             if whole.len() > limits::REQUEST_BYTES {
@@ -116,7 +109,7 @@ impl<'a> Reader<'a> {
             matcher.require_no_tie()?;
             Ok(matcher.places().map(Option::unwrap_or_default))
         };
-        Ok((whole, fields()))
+        Some((whole, fields()))
     }
 }
 
@@ -124,21 +117,20 @@ impl<'a> Reader<'a> {
 fn wrapped_list<'a>(object: &'a str, file: &str) -> Option<&'a str> {
     let (mut matcher, mut lists) = (Matcher::default(), (None, 0));
     members(object, &mut |key, value| {
-        matcher.offer(key.trim_matches('"'), ());
+        matcher.offer(key, ());
         let first = value.strip_prefix('[').map(str::trim_ascii_start);
         if first.is_some_and(|first| first.starts_with('{')) {
             lists = (Some(value), lists.1 + 1);
         }
-    })
-    .ok()?;
+    })?;
     let wraps = after(file, object).is_empty() && matcher.places().get(Column::Converted).is_none();
     lists.0.filter(|_| wraps && lists.1 == 1)
 }
 
-/// The object that `json` starts with, going by its brackets alone. Python writes a bare `NaN`.
+/// The object or list that `json` starts with, going by its brackets alone. Python writes a bare `NaN`.
 fn balanced(json: &str) -> Option<&str> {
     let (end, _) = json::depths(json).find(|&(_, depth)| depth == 0)?;
-    json.get(..=end).filter(|object| object.starts_with('{'))
+    json.get(..=end).filter(|value| value.starts_with(['{', '[']))
 }
 
 /// `text` from its first line that is not blank and does not start with `//` or `#`.
@@ -160,93 +152,37 @@ fn after<'a>(text: &'a str, value: &str) -> &'a str {
 
 /// Hands each key and value of the object that `json` starts with to `each`, as they are written,
 /// and gives the object.
-pub fn members<'a>(
-    json: &'a str,
-    each: &mut dyn FnMut(&'a str, &'a str),
-) -> serde_json::Result<&'a str> {
-    struct Members<'a, 'each>(&'each mut dyn FnMut(&'a str, &'a str));
-
-    impl<'a> Visitor<'a> for Members<'a, '_> {
-        type Value = Option<&'a str>;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-            formatter.write_str("an object")
-        }
-
-        fn visit_map<Map: MapAccess<'a>>(self, mut map: Map) -> Result<Self::Value, Map::Error> {
-            let mut last = None;
-            while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-                self.0(key.get(), value.get());
-                last = Some(value.get());
-            }
-            Ok(last)
-        }
-    }
-
-    if let Some(object) = plain_members(json, each) {
-        return Ok(object);
-    }
-    let last = Deserializer::from_str(json).deserialize_map(Members(each))?;
-    let read = last.map_or(0, |last| Span::of(last, json).end());
-    let closer = json
-        .get(read..)
-        .and_then(|rest| rest.bytes().position(|byte| byte == b'}'))
-        .unwrap_or_default();
-    Ok(json.get(..=read + closer).unwrap_or(json))
-}
-
-/// [`members`] for a short object of strings with no escapes, as nearly every claim is. For any
-/// other text it hands over nothing.
-fn plain_members<'a>(json: &'a str, each: &mut dyn FnMut(&'a str, &'a str)) -> Option<&'a str> {
-    let bytes = json.as_bytes();
-    let mut position = 0;
-    // The string that follows `mark`, with its quotation marks.
-    let mut string_after = |mark: u8| {
-        let start = match bytes.get(position..)? {
-            [found, b'"', ..] if *found == mark => position + 1,
-            [found, b' ', b'"', ..] if *found == mark => position + 2,
-            _ => return None,
-        };
-        let end = start + 1 + json::plain_length(bytes.get(start + 1..)?);
-        position = end + 1;
-        json.get(start..position).filter(|_| bytes.get(end) == Some(&b'"'))
-    };
-    let mut found = [("", ""); 8];
-    for count in 0..found.len() {
-        let key = string_after(if count == 0 { b'{' } else { b',' })?;
-        let value = string_after(b':')?;
-        *found.get_mut(count)? = (key, value);
-        let end = Span::of(value, json).end();
-        if bytes.get(end) == Some(&b'}') {
-            found.get(..=count)?.iter().for_each(|(key, value)| each(key, value));
-            return json.get(..=end);
-        }
-    }
-    None
+pub fn members<'a>(json: &'a str, each: &mut impl FnMut(&'a str, &'a str)) -> Option<&'a str> {
+    let mut scanner = Scanner::new(json);
+    scanner.members(&mut |key, value| each(key, value.get()))?;
+    json.get(..scanner.position())
 }
 
 /// What a JSON string holds, nothing for `null`, and any other value as it is written.
 pub fn unquoted(value: &str) -> Cow<'_, str> {
     match value.as_bytes() {
-        [b'"', inside @ .., b'"'] => {
-            let text = value.get(1..=inside.len()).unwrap_or_default();
-            if json::plain_length(inside) == inside.len() {
-                return text.into();
-            }
-            serde_json::from_str(value).map_or(text.into(), Cow::Owned)
-        }
+        [b'"', inside @ .., b'"'] => unescaped(value.get(1..=inside.len()).unwrap_or_default()),
         b"null" => "".into(),
         _ => value.into(),
     }
+}
+
+/// The text of the inside of a string, or where that is not valid Unicode, the inside as it is.
+pub fn unescaped(inside: &str) -> Cow<'_, str> {
+    json::unescape(inside).unwrap_or(inside.into())
 }
 
 fn not_an_object() -> Error {
     Error::invalid("expected a JSON object with the fields of a claim")
 }
 
-fn unreadable(place: &str, error: &serde_json::Error) -> Error {
+/// Why the value that `json` starts with cannot be read.
+fn unreadable(place: &str, json: &str) -> Error {
+    if let Some(Err(error)) = balanced(json).map(json::check_nesting) {
+        return error;
+    }
     // Its position counts from the start of the value, which would mislead.
-    let reason = error.to_string();
+    let reason = json::syntax_error(json).unwrap_or_default();
     let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
     Error::invalid(format!("cannot read the JSON of {place}: {}", excerpt(reason, 80)))
 }

@@ -200,8 +200,8 @@ fn position(columns: &[(String, usize)], key: &str) -> Result<usize, usize> {
 
 /// The members of a row that is a sound object of a size that may be written out.
 fn each_member<'a>(row: &'a str, each: &mut dyn FnMut(Cow<'a, str>, &'a str)) {
-    if row.len() <= limits::REQUEST_BYTES && objects::members(row, &mut |_, _| {}).is_ok() {
-        let _ = objects::members(row, &mut |key, value| each(objects::unquoted(key), value));
+    if row.len() <= limits::REQUEST_BYTES && objects::members(row, &mut |_, _| {}).is_some() {
+        objects::members(row, &mut |key, value| each(objects::unescaped(key), value));
     }
 }
 

@@ -144,7 +144,7 @@ pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
             let message = format!(
                 "over {UNCUT_ROWS} rows cannot be cut into cells, the last being row {row}: {fault}"
             );
-            return Err(Error { message, ..fault.clone() });
+            return Err(fault.reworded(message));
         }
         let fields = cells.map(|cell| cell.map(|cell| Span::of(cell, text)).unwrap_or_default());
         let fault = fault.or_else(|| surplus(&rows.cells, header.width));

@@ -198,7 +198,7 @@ fn whole_lines(text: &str) -> Result<core::str::Lines<'_>> {
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|_| damaged())
+    json::read(text).map_err(|_| damaged())
 }
 
 fn damaged() -> Error {

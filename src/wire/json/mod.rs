@@ -1,11 +1,23 @@
 //! JSON in and out, within the limits. No number here ever becomes a float.
 
+mod raw;
+mod reader;
+mod scanner;
+mod string;
 mod writer;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use self::writer::Writer;
+pub use self::{
+    raw::{Raw, Written},
+    scanner::Scanner,
+    string::unescape,
+};
 use crate::domain::{Error, Result, limits, text::excerpt};
+
+/// The name by which our reader and writer know a [`Raw`].
+const RAW: &str = "$";
 
 /// The text of a body, without a byte order mark.
 pub fn text(bytes: &[u8]) -> Result<&str> {
@@ -13,14 +25,33 @@ pub fn text(bytes: &[u8]) -> Result<&str> {
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
-/// Reads a JSON object. Serde alone would also fill a struct from an array.
+/// Reads a JSON object.
 pub fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     if !text.trim_ascii_start().starts_with('{') {
         return Err(Error::invalid("expected a JSON object"));
     }
-    serde_json::from_str(text).map_err(|error| {
-        Error::invalid(format!("cannot read the JSON: {}", excerpt(&error.to_string(), 120)))
-    })
+    read(text)
+}
+
+/// Reads one value of any type.
+pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    let mut scanner = Scanner::new(text);
+    match T::deserialize(&mut scanner) {
+        Ok(value) if scanner.peek().is_none() => Ok(value),
+        Ok(_) => Err(unreadable(text, "something follows it")),
+        Err(misfit) => Err(unreadable(text, &format!("{misfit}, at byte {}", scanner.position()))),
+    }
+}
+
+fn unreadable(text: &str, misfit: &str) -> Error {
+    let reason = syntax_error(text);
+    let reason = excerpt(reason.as_deref().unwrap_or(misfit), 120);
+    Error::invalid(format!("cannot read the JSON: {reason}"))
+}
+
+/// What is wrong with the syntax of `text`, and where, in the words of `serde_json`.
+pub fn syntax_error(text: &str) -> Option<String> {
+    serde_json::from_str::<IgnoredAny>(text).err().map(|error| error.to_string())
 }
 
 /// Refuses JSON that nests past the limit. Call it once, on a whole document.
@@ -52,28 +83,6 @@ pub fn depths(text: &str) -> impl Iterator<Item = (usize, usize)> {
         }
         None
     })
-}
-
-/// How many bytes of a string's text come before its first quotation mark, backslash or control
-/// character. It looks at eight at a time.
-pub fn plain_length(text: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 0xff;
-    let mut rest = text;
-    while let Some((word, after)) = rest.split_first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        // Sets the top bit of each byte that is below `limit`; exact up to the first such byte.
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let special = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
-        if special != 0 {
-            return text.len() - rest.len() + special.trailing_zeros() as usize / 8;
-        }
-        rest = after;
-    }
-    while let [b' '..=b'!' | b'#'..=b'[' | b']'.., after @ ..] = rest {
-        rest = after;
-    }
-    text.len() - rest.len()
 }
 
 /// `value` as JSON text.

@@ -11,10 +11,8 @@ use serde::{
     ser::{self, Impossible},
 };
 
-use super::plain_length;
+use super::{RAW, string::plain_length};
 
-/// The name under which `serde_json`'s `RawValue` hands over its text.
-const RAW_VALUE: &str = "$serde_json::private::RawValue";
 const WORD: usize = size_of::<u64>();
 /// How much room is made at a time: enough for most answers.
 const ROOM: usize = 640;
@@ -150,7 +148,7 @@ impl Members<'_, '_> {
         if !core::mem::take(&mut self.is_empty) {
             self.writer.byte(b',');
         }
-        if let Some(name) = name.filter(|_| !self.writer.raw) {
+        if let Some(name) = name {
             self.writer.key(name);
         }
     }
@@ -275,7 +273,8 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         value.serialize(self)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Outcome {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Outcome {
+        self.raw = name == RAW;
         value.serialize(self)
     }
 
@@ -308,11 +307,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         self.open(b'{', "}")
     }
 
-    fn serialize_struct(self, name: Name, _: usize) -> Outcome<Members<'w, 'a>> {
-        self.raw = name == RAW_VALUE;
-        if self.raw {
-            return Ok(Members { writer: self, closing: "", is_empty: true });
-        }
+    fn serialize_struct(self, _: Name, _: usize) -> Outcome<Members<'w, 'a>> {
         self.open(b'{', "}")
     }
 

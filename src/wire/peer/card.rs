@@ -172,11 +172,11 @@ pub fn relay(text: &str, secrets: &Secrets) -> Result<String> {
     let mut shown = String::new();
     while let Some((before, after)) = rest.find('"').and_then(|at| rest.split_at_checked(at)) {
         // Decoded first, so that an escape cannot disguise a secret.
-        let mut strings = serde_json::Deserializer::from_str(after).into_iter::<String>();
-        let string = strings.next().and_then(Result::ok);
+        let mut scanner = json::Scanner::new(after);
+        let string = scanner.string().and_then(json::unescape);
         let string = string.ok_or_else(|| Error::protocol("the card is not valid Unicode"))?;
         shown.extend([before, &json::write(&secrets.hide(&string))]);
-        rest = after.get(strings.byte_offset()..).unwrap_or_default();
+        rest = after.get(scanner.position()..).unwrap_or_default();
     }
     Ok(shown + rest)
 }

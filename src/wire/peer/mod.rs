@@ -120,7 +120,7 @@ impl Stage {
             Self::Answer => "reading its answer",
         };
         let words = secrets.hide(&excerpt(&error.message, 4 * MESSAGE_CHARS));
-        Error { message: format!("{step}: {}", excerpt(&words, MESSAGE_CHARS)), ..error }
+        error.reworded(format!("{step}: {}", excerpt(&words, MESSAGE_CHARS)))
     }
 }
 

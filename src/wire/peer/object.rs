@@ -1,19 +1,17 @@
 //! Another server's JSON, read a level at a time.
 //!
 //! Peers put what they like where they like, so a member of the wrong type is simply absent. No
-//! number becomes a float, and nothing recurses however deep the JSON nests.
+//! number becomes a float.
 
-use core::fmt;
+use std::borrow::Cow;
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
-use serde_json::value::RawValue;
+use serde::{Deserialize, Deserializer, de::Error as _};
+
+use crate::wire::json::{self, Raw, Scanner};
 
 /// An object's members, in order, each still the text that was sent.
 #[derive(Clone, Debug, Default)]
-pub struct Object<'a>(Vec<(String, &'a str)>);
+pub struct Object<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'a> Object<'a> {
     /// Reads `json`, if it is one object.
@@ -24,13 +22,16 @@ impl<'a> Object<'a> {
 
     /// Reads the object that `text` starts with, and says how many bytes it takes.
     pub fn parse_start(text: &'a str) -> Option<(Self, usize)> {
-        let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-        Some((stream.next()?.ok()?, stream.byte_offset()))
+        let (mut scanner, mut members) = (Scanner::new(text), Vec::new());
+        scanner.members(&mut |key, value| {
+            members.extend(json::unescape(key).map(|key| (key, value.get())));
+        })?;
+        Some((Self(members), scanner.position()))
     }
 
     /// The names of the members.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(key, _)| key.as_str())
+        self.0.iter().map(|(key, _)| &**key)
     }
 
     /// A member's JSON, unless it is absent or null.
@@ -80,13 +81,13 @@ impl<'a> Object<'a> {
 
 /// The JSON of each item, if `json` is a list.
 pub fn items(json: &str) -> Option<Vec<&str>> {
-    let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-    Some(items.into_iter().map(RawValue::get).collect())
+    let items: Vec<Raw<'_>> = json::read(json).ok()?;
+    Some(items.into_iter().map(Raw::get).collect())
 }
 
 fn scalar(json: &str) -> Option<String> {
     match json.bytes().next()? {
-        b'"' => serde_json::from_str(json).ok(),
+        b'"' => json::read(json).ok(),
         b'-' | b'0'..=b'9' => Some(json.to_owned()),
         _ => None,
     }
@@ -94,24 +95,7 @@ fn scalar(json: &str) -> Option<String> {
 
 impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members)
-    }
-}
-
-struct Members;
-
-impl<'de> Visitor<'de> for Members {
-    type Value = Object<'de>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            members.push((key, value.get()));
-        }
-        Ok(Object(members))
+        Self::parse(Raw::deserialize(deserializer)?.get())
+            .ok_or_else(|| D::Error::custom("expected an object"))
     }
 }

@@ -224,7 +224,7 @@ fn fill(roles: &Roles<'_>, mood: Mood, names_rate: bool) -> Result<Draft<'static
     let mut warnings = Vec::new();
     if let Some(number) = numbers().find(two_ways) {
         if numbers().any(|other| numeral::evidence(other) == Notation::DecimalComma) {
-            return Err(numeral::ambiguity(number).message);
+            return Err(numeral::ambiguity(number).into_message());
         }
         if Some(number) == roles.amount && number.contains('.') && number.ends_with('0') {
             warnings.push(format!("The point in {} was read as a decimal point.", quoted(number)));

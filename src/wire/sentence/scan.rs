@@ -178,7 +178,7 @@ fn number(before: &str, text: &str, today: Date) -> (usize, Option<Kind>) {
 
 fn date(text: &str, today: Date) -> Option<(usize, Option<Kind>)> {
     let (spelling, rest) = Spelling::leading(text, today)?;
-    let mut when = spelling.when(None).map_err(|error| error.message);
+    let mut when = spelling.when(None).map_err(|error| error.into_message());
     // In `on August 29, 25 USD to EUR`, what looks like the year may be the amount.
     let (_, next) = known_word(rest.trim_start_matches(' '));
     let before_currency = matches!(next, Meaning::Code(_) | Meaning::Unit(_) | Meaning::Scale(_));

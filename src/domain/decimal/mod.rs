@@ -1,12 +1,16 @@
-//! Exact division and plain notation for [`Decimal`].
+//! Exact arithmetic on [`Decimal`].
 //!
 //! `Decimal`'s own division rounds at 28 digits, and rounding that again can turn a near tie into
 //! a tie. A [`Quotient`] keeps both mantissas and divides them once, at the place asked for.
 
-use core::{cmp::Ordering, fmt};
+mod spelling;
+
+use core::cmp::Ordering;
 
 use rust_decimal::Decimal;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+
+pub use self::spelling::{Padded, Plain, eight_digits};
 
 /// How many significant digits a rate or a converted amount carries.
 pub const SIGNIFICANT_DIGITS: u32 = 20;
@@ -189,73 +193,3 @@ pub fn digit_count(number: u128) -> u32 {
     let estimate = ((u128::BITS - number.leading_zeros()) * 1233) >> 12;
     estimate + u32::from(power_of_ten(estimate).is_some_and(|power| number >= power))
 }
-
-/// A non-negative decimal written in plain notation without trailing zeros.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
-pub struct Plain(pub Decimal);
-
-/// A non-negative decimal written in plain notation with its trailing zeros.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "String", inline))]
-pub struct Padded(pub Decimal);
-
-/// `value` in plain notation. `Decimal`'s own `Display` does a 96-bit division for each digit.
-fn spell(value: Decimal, keep_zeros: bool, buffer: &mut [u8; 32]) -> &str {
-    let parts = value.unpack();
-    let mut limbs = [parts.hi, parts.mid, parts.lo];
-    let (places, end) = (parts.scale, buffer.len());
-    let (mut start, mut place, mut group, mut more) = (end, 0, 0, true);
-    let mut push = |start: &mut usize, byte| {
-        *start -= 1;
-        if let Some(slot) = buffer.get_mut(*start) {
-            *slot = byte;
-        }
-    };
-    // From the last digit to the first, in groups that 32-bit arithmetic can take apart.
-    while place <= places || group > 0 || more {
-        if place % 9 == 0 {
-            (group, more) = take_nine_digits(&mut limbs);
-        }
-        if place == places && start < end {
-            push(&mut start, b'.');
-        }
-        let (rest, digit) = (group / 10, (group % 10) as u8);
-        if digit > 0 || keep_zeros || start < end || place >= places {
-            push(&mut start, b'0' + digit);
-        }
-        (group, place) = (rest, place + 1);
-    }
-    buffer.get(start..).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
-}
-
-/// Divides a 96-bit number by 10^9. Gives the remainder, and whether anything is left.
-fn take_nine_digits(limbs: &mut [u32; 3]) -> (u32, bool) {
-    const GROUP: u64 = 1_000_000_000;
-    let (mut rest, mut more) = (0, false);
-    for limb in limbs {
-        let dividend = rest << 32 | u64::from(*limb);
-        *limb = if dividend < GROUP { 0 } else { (dividend / GROUP) as u32 };
-        rest = dividend - u64::from(*limb) * GROUP;
-        more |= *limb > 0;
-    }
-    (rest as u32, more)
-}
-
-macro_rules! written_as_text {
-    ($name:ident, keep_zeros: $keep_zeros:literal) => {
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str(spell(self.0, $keep_zeros, &mut [0; 32]))
-            }
-        }
-
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(spell(self.0, $keep_zeros, &mut [0; 32]))
-            }
-        }
-    };
-}
-written_as_text!(Plain, keep_zeros: false);
-written_as_text!(Padded, keep_zeros: true);
