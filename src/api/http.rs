@@ -115,9 +115,7 @@ impl Response {
 
     /// A 200 with `value` as JSON.
     pub fn json(value: &impl Serialize) -> Self {
-        let mut bytes = Vec::with_capacity(1024);
-        json::append(&mut bytes, value);
-        Self::json_bytes(bytes)
+        Self::json_bytes(json::bytes(value))
     }
 
     /// `error` in our own shape.

@@ -35,9 +35,9 @@ pub enum Route<'a> {
 
 const PEERS: &str = "/api/peers/";
 
-const READ: &str = "GET, HEAD";
-const WRITE: &str = "POST";
-const READ_OR_WRITE: &str = "GET, HEAD, POST";
+const READ: &[&str] = &["GET", "HEAD"];
+const WRITE: &[&str] = &["POST"];
+const READ_OR_WRITE: &[&str] = &["GET", "HEAD", "POST"];
 
 impl<'a> Route<'a> {
     pub fn of(request: Request<'a>) -> Self {
@@ -72,8 +72,8 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// The methods that it takes, as the `Allow` header lists them.
-    fn methods(self) -> &'static str {
+    /// The methods that it takes.
+    fn methods(self) -> &'static [&'static str] {
         match self {
             Self::Verify | Self::Audit | Self::Run | Self::Peer(_) | Self::Mcp | Self::A2a => WRITE,
             Self::Convert | Self::Unknown => READ_OR_WRITE,
@@ -99,11 +99,10 @@ impl<'a> Route<'a> {
         if !self.is_open_to_all() {
             request.caller.admit()?;
         }
-        let methods = self.methods();
-        if methods.split(", ").any(|method| method == request.method) {
+        if self.methods().contains(&request.method) {
             return Ok(());
         }
-        Err(Error::wrong_method(format!("this route takes only {methods}")))
+        Err(Error::wrong_method(format!("this route takes only {}", self.methods().join(", "))))
     }
 
     /// Reports `error` in the protocol that the route speaks.
@@ -114,6 +113,10 @@ impl<'a> Route<'a> {
             Self::Mcp => mcp::refusal(error),
             _ => Response::error(error),
         };
-        if error.status == 405 { response.header("allow", self.methods()) } else { response }
+        if error.status == 405 {
+            response.header("allow", self.methods().join(", "))
+        } else {
+            response
+        }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{
     Error, Result,
+    compose::Piece,
     decimal::{Padded, Plain, SIGNIFICANT_DIGITS, shifted},
     numeral::{Notation, Numeral},
     text::quoted,
@@ -47,6 +48,12 @@ impl Amount {
     /// The value, without trailing zeros.
     pub fn value(self) -> Decimal {
         self.0.0
+    }
+}
+
+impl Piece for Amount {
+    fn add_to(&self, text: &mut Vec<u8>) {
+        self.0.add_to(text);
     }
 }
 
@@ -144,6 +151,12 @@ impl Tolerance {
     /// The fraction.
     pub fn value(self) -> Decimal {
         self.0.0
+    }
+}
+
+impl Piece for Tolerance {
+    fn add_to(&self, text: &mut Vec<u8>) {
+        self.0.add_to(text);
     }
 }
 

@@ -2,24 +2,31 @@
 
 use core::fmt;
 
-use serde::{Serialize, Serializer};
-
 use super::{
     Error, Result,
+    compose::written_as_ascii,
     text::{quoted, trimmed},
 };
 
-/// Currencies in the ECB's history that `iso_currency` no longer lists: code, name, minor units.
-const WITHDRAWN: [(&str, &str, u32); 9] = [
-    ("CYP", "Cypriot pound", 2),
-    ("EEK", "Estonian kroon", 2),
-    ("LTL", "Lithuanian litas", 2),
-    ("LVL", "Latvian lats", 2),
-    ("MTL", "Maltese lira", 2),
-    ("ROL", "Old Romanian leu", 2),
-    ("SIT", "Slovenian tolar", 2),
-    ("SKK", "Slovak koruna", 2),
-    ("TRL", "Old Turkish lira", 0),
+/// Currencies in the ECB's history that `iso_currency` no longer lists.
+const WITHDRAWN: [(&[u8; 3], &str); 9] = [
+    (b"CYP", "Cypriot pound"),
+    (b"EEK", "Estonian kroon"),
+    (b"LTL", "Lithuanian litas"),
+    (b"LVL", "Latvian lats"),
+    (b"MTL", "Maltese lira"),
+    (b"ROL", "Old Romanian leu"),
+    (b"SIT", "Slovenian tolar"),
+    (b"SKK", "Slovak koruna"),
+    (b"TRL", "Old Turkish lira"),
+];
+
+/// The currencies whose smallest coin is not a hundredth, by its decimal places. Every answer needs
+/// this, and `iso_currency` is slow to ask; a test holds the two together.
+const MINOR_UNITS: [(u32, &[[u8; 4]]); 3] = [
+    (0, b"BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF TRL UGX UYI VND VUV XAF XOF XPF ".as_chunks().0),
+    (3, b"BHD IQD JOD KWD LYD OMR TND ".as_chunks().0),
+    (4, b"CLF UYW ".as_chunks().0),
 ];
 
 /// Three capital letters. Whether the ECB quotes them is for a fixing to say.
@@ -61,44 +68,41 @@ impl Currency {
     /// The English name, if the code is or was in ISO 4217.
     pub fn name(self) -> Option<String> {
         let current = self.iso().map(|currency| currency.name().to_owned());
-        current.or_else(|| self.withdrawn().map(|(_, name, _)| name.to_owned()))
+        current.or_else(|| self.withdrawn().map(str::to_owned))
+    }
+
+    /// Whether the code is or was in ISO 4217.
+    pub fn is_listed(self) -> bool {
+        self.iso().is_some() || self.withdrawn().is_some()
     }
 
     /// The decimal places of the smallest coin: 2 for USD, 0 for JPY.
     pub fn minor_units(self) -> u32 {
-        let current = self.iso().and_then(|currency| currency.exponent()).map(u32::from);
-        current.or_else(|| self.withdrawn().map(|(_, _, units)| units)).unwrap_or(2)
+        let [a, b, c] = self.ascii();
+        let entry = u32::from_le_bytes([a, b, c, b' ']);
+        let lists = |codes: &[[u8; 4]]| codes.iter().any(|&code| u32::from_le_bytes(code) == entry);
+        MINOR_UNITS.iter().find(|(_, codes)| lists(codes)).map_or(2, |&(places, _)| places)
     }
 
     fn iso(self) -> Option<iso_currency::Currency> {
-        self.spell(iso_currency::Currency::from_code)
+        iso_currency::Currency::from_code(str::from_utf8(&self.ascii()).ok()?)
     }
 
-    fn withdrawn(self) -> Option<(&'static str, &'static str, u32)> {
-        self.spell(|code| WITHDRAWN.into_iter().find(|entry| entry.0 == code))
+    fn withdrawn(self) -> Option<&'static str> {
+        WITHDRAWN.iter().find(|(code, _)| **code == self.ascii()).map(|&(_, name)| name)
     }
 
-    fn spell<T>(self, write: impl FnOnce(&str) -> T) -> T {
+    fn ascii(self) -> [u8; 3] {
         let [_, letters @ ..] = self.0.to_be_bytes();
-        write(str::from_utf8(&letters).unwrap_or_default())
+        letters
     }
 }
 
-impl fmt::Display for Currency {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.spell(|code| formatter.write_str(code))
-    }
-}
+written_as_ascii!(Currency);
 
 impl fmt::Debug for Currency {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
-    }
-}
-
-impl Serialize for Currency {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.spell(|code| serializer.serialize_str(code))
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod admission;
 pub mod amount;
 pub mod calendar;
+pub mod compose;
 pub mod consensus;
 pub mod currency;
 pub mod decimal;

@@ -8,6 +8,7 @@ use time::{Date, Duration, Month, Time, UtcDateTime};
 use super::{
     Error, Horizon, Result,
     calendar::{self, FIRST_FIXING},
+    compose::written_as_ascii,
     decimal::eight_digits,
     text::quoted,
 };
@@ -168,19 +169,4 @@ impl IsoInstant {
     }
 }
 
-macro_rules! written_as_ascii {
-    ($($name:ident),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str(str::from_utf8(&self.ascii()).unwrap_or_default())
-            }
-        }
-
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(str::from_utf8(&self.ascii()).unwrap_or_default())
-            }
-        }
-    )*};
-}
 written_as_ascii!(IsoDate, IsoInstant);

@@ -2,6 +2,8 @@
 // with the body read here, a warm request is a single synchronous call into Wasm.
 import * as wasm from "../../build/bindgen/index.js";
 
+type Answer = Response | Promise<Response>;
+
 /** Longer bodies are read in Rust, once the caller is let in and the route's limit is known. */
 const SHORT_BODY_BYTES = 16 * 1024;
 
@@ -22,28 +24,24 @@ async function discard(body: ReadableStream<Uint8Array>): Promise<void> {
   await Promise.race([drain().catch(() => {}), deadline]);
 }
 
+async function afterUpload(request: Request, answer: Answer): Promise<Response> {
+  const response = await answer;
+  if (!response.ok && request.body?.locked === false) await discard(request.body);
+  return response;
+}
+
 export default {
-  async fetch(request: Request, env: unknown): Promise<Response> {
+  fetch(request: Request, env: unknown): Answer {
     const { headers, method, url } = request;
-    const length = method === "POST" ? Number(headers.get("content-length")) : 0;
-    let body: Uint8Array | undefined;
-    try {
-      if (length > 0 && length <= SHORT_BODY_BYTES) body = await request.bytes();
-    } catch {
-      // The body was cut off. Rust finds that too, and says so in the route's protocol.
+    const serve = (body?: string): Answer => wasm.serve(env, request, headers, method, url, body);
+    if (method !== "POST") return serve();
+    const length = Number(headers.get("content-length"));
+    // Text is cheaper to ask for than bytes, but a file to audit may be in any encoding.
+    if (length > 0 && length <= SHORT_BODY_BYTES && !url.includes("/api/audit")) {
+      // If the body is cut off, Rust finds that too, and says so in the route's protocol.
+      return request.text().then(serve, () => serve());
     }
-    const answer: Response | Promise<Response> = wasm.serve(
-      env,
-      request,
-      headers,
-      method,
-      url,
-      body,
-    );
-    if (body || method !== "POST") return answer;
-    const response = await answer;
-    if (!response.ok && request.body?.locked === false) await discard(request.body);
-    return response;
+    return afterUpload(request, serve());
   },
 
   scheduled: (_event: unknown, env: unknown): Promise<void> => wasm.refresh(env),

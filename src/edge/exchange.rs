@@ -29,19 +29,31 @@ extern "C" {
 
 thread_local! {
     static HEADER_NAMES: RefCell<Vec<(&'static str, JsString)>> = const { RefCell::new(Vec::new()) };
-    static PLAIN_INIT: Result<ResponseInit, JsValue> = init(200, PLAIN_HEADERS.into_iter());
+    static PLAIN_INIT: Result<ResponseInit, JsValue> = plain_init();
 }
 
 /// A request whose parts cross into Wasm only when they are asked for.
 pub struct IncomingRequest {
     request: web_sys::Request,
     headers: HeaderMap,
-    read_already: Cell<Option<Vec<u8>>>,
+    read_already: Cell<Option<String>>,
 }
 
 impl IncomingRequest {
-    pub fn new(request: web_sys::Request, headers: Headers, body: Option<Vec<u8>>) -> Self {
+    pub fn new(request: web_sys::Request, headers: Headers, body: Option<String>) -> Self {
         Self { request, headers: headers.unchecked_into(), read_already: Cell::new(body) }
+    }
+
+    fn declared_length(&self) -> Option<u64> {
+        self.header("content-length")?.parse().ok()
+    }
+
+    /// The runtime decodes what is not UTF-8 as U+FFFD, which changes the length. Such a body must
+    /// still be refused, so it is made invalid again.
+    fn undecoded(&self, text: String) -> Vec<u8> {
+        let mended = text.contains(char::REPLACEMENT_CHARACTER)
+            && self.declared_length() != Some(text.len() as u64);
+        if mended { vec![u8::MAX] } else { text.into_bytes() }
     }
 
     async fn whole_body(&self) -> Result<Vec<u8>, JsValue> {
@@ -62,11 +74,10 @@ impl Incoming for IncomingRequest {
     }
 
     async fn body(&self, limit: usize) -> Result<Option<Vec<u8>>> {
-        if let Some(body) = self.read_already.take() {
-            return Ok(Some(body).filter(|body| body.len() <= limit));
+        if let Some(text) = self.read_already.take() {
+            return Ok(Some(self.undecoded(text)).filter(|body| body.len() <= limit));
         }
-        let declared = self.header("content-length").and_then(|length| length.parse::<u64>().ok());
-        let body = match declared {
+        let body = match self.declared_length() {
             Some(length) if length > limit as u64 => Ok(None),
             // The runtime holds a body to its declared length, and one read is quicker than many.
             Some(_) => self.whole_body().await.map(Some),
@@ -83,6 +94,12 @@ pub fn respond(Response { status, headers, body }: Response) -> Result<web_sys::
         return PLAIN_INIT.with(|init| with_body(body, init.as_ref()?));
     }
     with_body(body, &init(status, headers())?)
+}
+
+/// An empty response serves as the options of another, and the runtime reads it in one step.
+fn plain_init() -> Result<ResponseInit, JsValue> {
+    let template = with_body(Body::Bytes(Vec::new()), &init(200, PLAIN_HEADERS.into_iter())?)?;
+    Ok(template.unchecked_into())
 }
 
 fn init<'a>(

@@ -64,7 +64,7 @@ pub fn serve(
     headers: web_sys::Headers,
     method: String,
     url: String,
-    body: Option<Vec<u8>>,
+    body: Option<String>,
 ) -> Result<JsValue, JsValue> {
     let (app, incoming) = (app(env), IncomingRequest::new(request, headers, body));
     let mut answer = Box::pin(async move {

@@ -1,12 +1,13 @@
 //! Conversions against a big-integer oracle, and the number reader against any text at all.
 
 use fxwitness::domain::{
-    Amount, Figure, Legs, Tolerance, When,
+    Amount, Currency, Figure, Legs, Tolerance, When,
     decimal::{Padded, Plain, Rounding},
     fixing::read_leg,
 };
 use num_bigint::BigUint;
 use proptest::{prelude::*, test_runner::RngSeed};
+use rust_decimal::Decimal;
 
 /// `cases` cases from a fixed seed.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -127,5 +128,29 @@ proptest! {
         if let Ok(figure) = Figure::parse(&text) {
             prop_assert_eq!(Figure::parse(&figure.to_string()).unwrap().value(), figure.value());
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn any_decimal_is_spelled_as_rust_decimal_spells_it(digits: u128, shift in 32..=128_u32, scale in 0..=28_u32) {
+        let value = Decimal::from_i128_with_scale(digits.unbounded_shr(shift) as i128, scale);
+        prop_assert_eq!(Padded(value).to_string(), value.to_string());
+        prop_assert_eq!(Plain(value).to_string(), value.normalize().to_string());
+    }
+}
+
+#[test]
+fn minor_units_are_those_of_iso_4217() {
+    let letters = || b'A'..=b'Z';
+    let codes =
+        letters().flat_map(|a| letters().flat_map(move |b| letters().map(move |c| [a, b, c])));
+    for code in codes.map(Currency::from_letters) {
+        let listed =
+            iso_currency::Currency::from_code(&code.to_string()).and_then(|iso| iso.exponent());
+        let withdrawn = if code.to_string() == "TRL" { 0 } else { 2 };
+        assert_eq!(code.minor_units(), listed.map_or(withdrawn, u32::from), "{code}");
     }
 }

@@ -2,7 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use fxwitness::wire::json::{self, Raw};
+use fxwitness::{
+    domain::{Finding, Horizon, Tolerance, when::parse_instant},
+    wire::{
+        history,
+        json::{self, Raw},
+        requests::ClaimFields,
+    },
+};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::Value;
@@ -76,4 +83,29 @@ fn a_refusal_says_what_and_where() {
         assert!(json::read::<Shape>(wrong).is_err(), "{wrong}");
     }
     assert_eq!(Raw::parse(&"[".repeat(1 << 20)), None);
+}
+
+#[test]
+fn the_templates_write_what_serde_would() {
+    let (history, horizon) =
+        (history::seed(), Horizon::at(parse_instant("2026-11-23T18:00:00Z").unwrap()));
+    let mut findings = Vec::new();
+    for claimed in ["109.39", "109.90", "157.11", "123.45", "0"] {
+        let claim = format!(
+            r#"{{"amount":100,"source_currency":"EUR","target_currency":"USD","converted_amount":{claimed}}}"#
+        );
+        let claim = json::object::<ClaimFields<'_>>(&claim).unwrap().read().unwrap();
+        let plain = claim.verify(&history, horizon, Tolerance::DEFAULT).unwrap();
+        let mut laden = plain.clone();
+        laden.receipt = Some("a.b.c".into());
+        laden.reference.stale = true;
+        laden.reference.warnings = vec!["\"one\"".into(), "two\n".into()];
+        findings.push(plain.finding);
+        for verification in [plain, laden] {
+            let mut ours = Vec::new();
+            json::append_verification(&mut ours, &verification);
+            assert_eq!(String::from_utf8(ours), Ok(serde_json::to_string(&verification).unwrap()));
+        }
+    }
+    assert!(findings.contains(&Finding::WrongDate) && findings.contains(&Finding::WrongCurrency));
 }

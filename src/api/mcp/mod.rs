@@ -5,12 +5,10 @@
 mod era;
 mod tools;
 
-use serde::Serialize;
-
 use self::era::Era;
-use super::http::{Body, Request, Response};
+use super::http::{Body, JSON, Request, Response};
 use crate::{
-    domain::{Error, Result, limits},
+    domain::{Error, Result, compose::compose, limits},
     wire::{
         json,
         jsonrpc::{self, Call, Fault, Id},
@@ -40,18 +38,22 @@ impl Reply {
 
     /// A result whose members are the pieces of JSON in `members`, joined.
     fn result(id: Id<'_>, era: Era, members: &[&str]) -> Self {
-        let stateless = [
-            r#","resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":"#,
-            SERVER_INFO,
-            "}",
-        ];
-        let trailer = if era == Era::Stateless { stateless.as_slice() } else { &[] };
-        let body = jsonrpc::reply(id, "result", |bytes| {
-            bytes.push(b'{');
-            for piece in members.iter().chain(trailer) {
-                bytes.extend_from_slice(piece.as_bytes());
+        Self::written(id, era, &|json| {
+            members.iter().for_each(|piece| json.extend_from_slice(piece.as_bytes()));
+        })
+    }
+
+    /// A result whose members `write` adds.
+    fn written(id: Id<'_>, era: Era, write: &dyn Fn(&mut Vec<u8>)) -> Self {
+        let body = jsonrpc::reply(id, "result", |json| {
+            json.push(b'{');
+            write(json);
+            if era == Era::Stateless {
+                compose!(json; br#","resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":"#);
+                json.extend_from_slice(SERVER_INFO.as_bytes());
+                json.push(b'}');
             }
-            bytes.push(b'}');
+            json.push(b'}');
         });
         Self { status: 200, body }
     }
@@ -163,37 +165,28 @@ async fn answer(request: Request<'_>, text: &str) -> Reply {
 }
 
 /// The answer goes twice: as text for a model, and as structured content for a program.
-fn tool_reply(id: Id<'_>, era: Era, outcome: Result<String>) -> Reply {
-    #[derive(Serialize)]
-    struct Text<'a> {
-        r#type: &'static str,
-        text: &'a str,
-    }
-    let content = |text: &str| json::write(&[Text { r#type: "text", text }]);
-    match outcome {
-        Ok(answer) => {
-            let members = [
-                r#""content":"#,
-                &content(&answer),
-                r#","structuredContent":"#,
-                &answer,
-                r#","isError":false"#,
-            ];
-            Reply::result(id, era, &members)
+fn tool_reply(id: Id<'_>, era: Era, outcome: Result<Vec<u8>>) -> Reply {
+    let is_error = outcome.is_err();
+    let answer = outcome.unwrap_or_else(|error| json::bytes(&error.body()));
+    Reply::written(id, era, &|json| {
+        compose!(json; br#""content":[{"type":"text","text":"#);
+        json::add_quoted(json, &answer);
+        compose!(json; b"}]");
+        // Some clients hold structured content to the output schema even on an error.
+        if !is_error {
+            compose!(json; br#","structuredContent":"#);
+            json.extend_from_slice(&answer);
         }
-        // No structured content: some clients hold it to the output schema even on an error.
-        Err(error) => Reply::result(
-            id,
-            era,
-            &[r#""content":"#, &content(&json::write(&error.body())), r#","isError":true"#],
-        ),
-    }
+        compose!(json; br#","isError":"#, is_error);
+    })
 }
 
 /// The specification has clients accept both forms, but some name only the event stream.
 fn accepts_only_events(request: Request<'_>) -> bool {
     request.header("accept").is_some_and(|accept| {
-        !accept.contains("json") && !accept.contains("/*") && accept.contains("text/event-stream")
+        let takes_json =
+            accept.starts_with(JSON) || accept.contains("json") || accept.contains("/*");
+        !takes_json && accept.contains("text/event-stream")
     })
 }
 

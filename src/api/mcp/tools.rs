@@ -29,7 +29,7 @@ pub fn list(app: &App) -> Cow<'static, str> {
 }
 
 /// The answer of the tool that `params` names, or none if there is no such tool.
-pub async fn call(request: Request<'_>, params: &Params<'_>) -> Option<Result<String>> {
+pub async fn call(request: Request<'_>, params: &Params<'_>) -> Option<Result<Vec<u8>>> {
     let (app, arguments) = (request.app(), params.arguments.text().unwrap_or("{}"));
     Some(match params.name.text()? {
         "verify_conversion" => verify(request, arguments).await,
@@ -57,26 +57,31 @@ pub fn unknown(params: &Params<'_>) -> Fault {
     Fault::new(INVALID_PARAMS, format!("there is no tool {name}: tools/list names them"))
 }
 
-async fn verify(request: Request<'_>, arguments: &str) -> Result<String> {
+async fn verify(request: Request<'_>, arguments: &str) -> Result<Vec<u8>> {
     let claim: ClaimFields<'_> = json::object(arguments)?;
-    Ok(json::write(&request.caller.verify(&claim.read()?, claim.wants_receipt()?).await?))
+    let verification = request.caller.verify(&claim.read()?, claim.wants_receipt()?).await?;
+    let mut answer = json::buffer();
+    json::append_verification(&mut answer, &verification);
+    Ok(answer)
 }
 
-async fn quote(app: &App, conversion: Result<Conversion>) -> Result<String> {
-    Ok(json::write(&app.convert(&conversion?).await?.first()))
+async fn quote(app: &App, conversion: Result<Conversion>) -> Result<Vec<u8>> {
+    let (quotes, mut answer) = (app.convert(&conversion?).await?, json::buffer());
+    quotes.iter().take(1).for_each(|quote| json::append_quote(&mut answer, quote));
+    Ok(answer)
 }
 
-async fn history(app: &App, arguments: &str) -> Result<String> {
+async fn history(app: &App, arguments: &str) -> Result<Vec<u8>> {
     let period = json::object::<PeriodFields<'_>>(arguments)?.read()?;
-    Ok(json::write(&app.rate_history(period).await?))
+    Ok(json::bytes(&app.rate_history(period).await?))
 }
 
-async fn currencies(app: &App, arguments: &str) -> Result<String> {
+async fn currencies(app: &App, arguments: &str) -> Result<Vec<u8>> {
     let when = json::object::<DateFields<'_>>(arguments)?.read()?;
-    Ok(json::write(&app.currencies(when).await?))
+    Ok(json::bytes(&app.currencies(when).await?))
 }
 
-async fn run(request: Request<'_>, arguments: &str) -> Result<String> {
+async fn run(request: Request<'_>, arguments: &str) -> Result<Vec<u8>> {
     let run = json::object::<RunFields<'_>>(arguments)?.read()?;
-    Ok(json::write(&request.caller.run(run).await?))
+    Ok(json::bytes(&request.caller.run(run).await?))
 }

@@ -50,7 +50,7 @@ impl Quotient {
     /// This times `factor`, exactly.
     pub fn times(self, factor: Decimal) -> Option<Self> {
         Some(Self {
-            numerator: self.numerator.checked_mul(factor.mantissa().unsigned_abs())?,
+            numerator: product(self.numerator, factor.mantissa().unsigned_abs())?,
             exponent: self.exponent - factor.scale() as i32,
             ..self
         })
@@ -83,9 +83,9 @@ impl Quotient {
         let surplus = digit_count(self.numerator) as i32 - digit_count(self.denominator) as i32;
         let padding = power_of_ten(surplus.unsigned_abs())?;
         let reaches = if surplus >= 0 {
-            self.numerator >= self.denominator.checked_mul(padding)?
+            self.numerator >= product(self.denominator, padding)?
         } else {
-            self.numerator.checked_mul(padding)? >= self.denominator
+            product(self.numerator, padding)? >= self.denominator
         };
         Some(surplus + i32::from(reaches) + self.exponent)
     }
@@ -93,7 +93,7 @@ impl Quotient {
     /// The whole part of `numerator × 10^shift ÷ denominator`, and its remainder against a half.
     fn divide(self, shift: i32) -> Option<(u128, Ordering)> {
         let lowering = power_of_ten(shift.min(0).unsigned_abs());
-        let Some(divisor) = lowering.and_then(|power| self.denominator.checked_mul(power)) else {
+        let Some(divisor) = lowering.and_then(|power| product(self.denominator, power)) else {
             return Some((0, Ordering::Less));
         };
         let (mut whole, mut rest) = (0_u128, self.numerator);
@@ -102,10 +102,10 @@ impl Quotient {
         loop {
             let step = digits_left.min(U128_DIGITS.saturating_sub(digit_count(rest)));
             let power = power_of_ten(step)?;
-            let dividend = rest * power;
+            let dividend = product(rest, power)?;
             let part = dividend / divisor;
-            whole = whole.checked_mul(power)?.checked_add(part)?;
-            rest = dividend - part * divisor;
+            whole = product(whole, power)?.checked_add(part)?;
+            rest = dividend - product(part, divisor)?;
             digits_left -= step;
             if digits_left == 0 {
                 return Some((whole, rest.cmp(&(divisor - rest))));
@@ -114,10 +114,25 @@ impl Quotient {
     }
 }
 
+/// `a × b`, if it fits. Wasm multiplies only 64 bits, so `checked_mul` alone takes three calls.
+#[inline(always)]
+fn product(a: u128, b: u128) -> Option<u128> {
+    match 2 * u128::BITS - a.leading_zeros() - b.leading_zeros() {
+        ..=64 => Some(u128::from(a as u64 * b as u64)),
+        65..=128 => Some(a * b),
+        _ => wide_product(a, b),
+    }
+}
+
+#[cold]
+fn wide_product(a: u128, b: u128) -> Option<u128> {
+    a.checked_mul(b)
+}
+
 /// `mantissa × 10^exponent`, if a `Decimal` can hold it.
 pub fn scaled(mantissa: u128, exponent: i32) -> Option<Decimal> {
     let (mantissa, scale) = match u32::try_from(exponent) {
-        Ok(zeros) => (mantissa.checked_mul(power_of_ten(zeros)?)?, 0),
+        Ok(zeros) => (product(mantissa, power_of_ten(zeros)?)?, 0),
         Err(_) => (mantissa, exponent.unsigned_abs()),
     };
     Decimal::try_from_i128_with_scale(i128::try_from(mantissa).ok()?, scale).ok()

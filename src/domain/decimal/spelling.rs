@@ -1,11 +1,12 @@
 //! Decimals in plain notation. `Decimal`'s own `Display` does a 96-bit division for each digit.
 
-use core::fmt;
+use core::{fmt, ops::Range};
 
 use rust_decimal::Decimal;
 use serde::{Serialize, Serializer};
 
 use super::digit_count;
+use crate::domain::compose::Piece;
 
 /// A non-negative decimal written in plain notation without trailing zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,15 +20,21 @@ pub struct Padded(pub Decimal);
 
 macro_rules! written_as_text {
     ($name:ident, keep_zeros: $keep_zeros:literal) => {
+        impl Piece for $name {
+            fn add_to(&self, text: &mut Vec<u8>) {
+                spell(self.0, $keep_zeros, text);
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str(spell(self.0, $keep_zeros, &mut [b'0'; 32]))
+                formatter.write_str(&spelled(self.0, $keep_zeros))
             }
         }
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(spell(self.0, $keep_zeros, &mut [b'0'; 32]))
+                serializer.serialize_str(&spelled(self.0, $keep_zeros))
             }
         }
     };
@@ -35,27 +42,40 @@ macro_rules! written_as_text {
 written_as_text!(Plain, keep_zeros: false);
 written_as_text!(Padded, keep_zeros: true);
 
-/// `value` in plain notation, at the end of a buffer that is full of zeros.
-fn spell(value: Decimal, keep_zeros: bool, buffer: &mut [u8; 32]) -> &str {
-    let mantissa = value.mantissa().unsigned_abs();
-    write_digits(mantissa, buffer);
-    let (places, mut end) = (value.scale() as usize, buffer.len());
-    let point = end - places;
-    let mut start = end - (digit_count(mantissa) as usize).max(places + 1);
-    while !keep_zeros && end > point && buffer.get(end - 1) == Some(&b'0') {
+/// More than the digits of any decimal.
+const WIDTH: usize = 32;
+
+fn spelled(value: Decimal, keep_zeros: bool) -> String {
+    let mut text = Vec::with_capacity(2 * WIDTH);
+    spell(value, keep_zeros, &mut text);
+    String::from_utf8(text).unwrap_or_default()
+}
+
+fn spell(value: Decimal, keep_zeros: bool, text: &mut Vec<u8>) {
+    let (mantissa, places) = (value.mantissa().unsigned_abs(), value.scale() as usize);
+    // The digits end at `WIDTH`, so that any run of them can be copied at that one length.
+    let mut digits = [b'0'; 2 * WIDTH];
+    write_digits(mantissa, &mut digits[..WIDTH]);
+    let copy = |text: &mut Vec<u8>, run: Range<usize>| {
+        let end = text.len() + run.len();
+        if let Some(padded) = digits.get(run.start..).and_then(<[u8]>::first_chunk::<WIDTH>) {
+            padded.add_to(text);
+        }
+        text.truncate(end);
+    };
+    let (point, mut end) = (WIDTH - places, WIDTH);
+    copy(text, WIDTH - (digit_count(mantissa) as usize).max(places + 1)..point);
+    while !keep_zeros && end > point && digits.get(end - 1) == Some(&b'0') {
         end -= 1;
     }
     if end > point {
-        // The whole digits move up by one, to make way for the point.
-        start -= 1;
-        let slots = buffer.get_mut(start..point).unwrap_or_default().iter_mut();
-        slots.rfold(b'.', |moved, slot| core::mem::replace(slot, moved));
+        text.push(b'.');
+        copy(text, point..end);
     }
-    buffer.get(start..end).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
 /// Writes a 96-bit number at the end of `buffer`, by long division in 64 bits.
-fn write_digits(number: u128, buffer: &mut [u8; 32]) {
+fn write_digits(number: u128, buffer: &mut [u8]) {
     const GROUP: u64 = 100_000_000;
     let (mut high, mut low) = ((number >> 32) as u64, u64::from(number as u32));
     for group in buffer.as_chunks_mut().0.iter_mut().rev() {

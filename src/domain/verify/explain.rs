@@ -1,6 +1,9 @@
 //! An outcome in words that a person or a model can act on.
 
-use core::fmt::{self, Display, Write};
+use core::{
+    fmt::{self, Display, Write},
+    mem::take,
+};
 
 use rust_decimal::Decimal;
 use time::Date;
@@ -12,6 +15,7 @@ use super::{
 };
 use crate::domain::{
     Figure, Legs, Pair, Quote, calendar,
+    compose::{Piece, compose},
     decimal::{Padded, Plain, Quotient, Rounding, digit_count, distance, scaled, shifted, unit},
     text::excerpt,
     when::IsoDate,
@@ -63,14 +67,16 @@ impl Explanation<'_> {
 
     fn write_cause(&self, text: &mut String) -> fmt::Result {
         let Claim { amount, pair: Pair { source, target }, .. } = self.claim;
-        let (claimed, date) = (Shown(&self.claim.converted), self.reference.date);
-        let rate = short_rate(self.reference.legs);
+        let (date, rate) = (self.reference.date, short_rate(self.reference.legs));
         match self.outcome.cause {
             Cause::Correct => {
-                return write!(
-                    text,
-                    "{amount} {source} is {claimed} {target} at the ECB rate of {date} ({rate})."
+                let (mut bytes, claimed) = (take(text).into_bytes(), Shown(&self.claim.converted));
+                compose!(&mut bytes;
+                    amount, b" ", source, b" is ", claimed, b" ", target,
+                    b" at the ECB rate of ", date, b" (", rate, b").",
                 );
+                *text = String::from_utf8(bytes).map_err(|_| fmt::Error)?;
+                return Ok(());
             }
             Cause::RoundedRate(route) => self.write_rounding(text, route)?,
             Cause::Inconsistent => self.write_contradiction(text)?,
@@ -216,6 +222,15 @@ fn short_rate(legs: Legs) -> Plain {
 
 /// A claimed figure, cut short if it is absurdly long.
 struct Shown<'a>(&'a Figure);
+
+impl Piece for Shown<'_> {
+    fn add_to(&self, text: &mut Vec<u8>) {
+        match self.0.overlong() {
+            Some(_) => text.extend(self.to_string().bytes()),
+            None => Padded(self.0.value()).add_to(text),
+        }
+    }
+}
 
 impl Display for Shown<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

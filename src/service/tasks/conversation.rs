@@ -70,7 +70,7 @@ impl Caller<'_> {
                 for mut quote in self.app.convert(&conversion).await? {
                     quote.warnings.extend_from_slice(&warnings);
                     lines.extend((!lines.is_empty()).then_some(b'\n'));
-                    json::append(&mut lines, &quote);
+                    json::append_quote(&mut lines, &quote);
                 }
                 Step::Answer(String::from_utf8(lines).unwrap_or_default())
             }

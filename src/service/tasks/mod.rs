@@ -242,14 +242,14 @@ fn shard_of_task(id: &str) -> Option<u8> {
 fn uuid(mut bytes: [u8; 16]) -> String {
     bytes[6] = bytes[6] & 0x0f | 0x40;
     bytes[8] = bytes[8] & 0x3f | 0x80;
-    let mut text = String::with_capacity(36);
-    for (index, byte) in bytes.into_iter().enumerate() {
-        text.extend(matches!(index, 4 | 6 | 8 | 10).then_some('-'));
-        text.extend(
-            [byte >> 4, byte & 15]
-                .into_iter()
-                .filter_map(|digit| char::from_digit(digit.into(), 16)),
-        );
+    let mut text = *b"00000000-0000-0000-0000-000000000000";
+    let hex = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+    for (byte, at) in
+        bytes.into_iter().zip([0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34])
+    {
+        if let Some([high, low, ..]) = text.get_mut(at..) {
+            (*high, *low) = (hex(byte >> 4), hex(byte & 15));
+        }
     }
-    text
+    String::from_utf8(text.into()).unwrap_or_default()
 }

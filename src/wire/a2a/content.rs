@@ -56,8 +56,12 @@ impl Content<'_> {
 }
 
 /// What the caller's messages come to, oldest first.
-pub fn read<'a>(messages: impl Iterator<Item = &'a Content<'a>>, today: Date) -> Result<Reading> {
-    let mut draft = Draft::default();
+pub fn read<'a>(
+    mut messages: impl Iterator<Item = &'a Content<'a>>,
+    today: Date,
+) -> Result<Reading> {
+    let mut draft = messages.next().map_or_else(|| Ok(Draft::default()), |it| it.draft(today))?;
+    draft.place_loose();
     for content in messages {
         draft = draft.then(content.draft(today)?);
     }

@@ -7,6 +7,7 @@
 mod columns;
 mod encoding;
 mod habits;
+mod layout;
 mod ledger;
 mod objects;
 mod options;

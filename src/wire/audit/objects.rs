@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{
     Options,
     columns::{Column, Fields, Matcher},
+    layout::Layout,
     ledger::{Found, Shape, Span, overlong_row},
 };
 use crate::{
@@ -14,7 +15,8 @@ use crate::{
 
 /// Reads `body`, which is cut from `text`.
 pub fn read(text: &str, body: &str, options: &Options) -> Result<Found> {
-    let mut reader = Reader { text, options, found: Found::new(Shape::Objects) };
+    let mut reader =
+        Reader { text, options, found: Found::new(Shape::Objects), last: Layout::default() };
     let start = past_comments(body);
     let first = members(start, &mut |_, _| {});
     let list = if start.starts_with('[') {
@@ -36,6 +38,7 @@ struct Reader<'a> {
     text: &'a str,
     options: &'a Options,
     found: Found,
+    last: Layout<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -89,15 +92,17 @@ impl<'a> Reader<'a> {
     }
 
     /// The value that `json` starts with, and the fields of the claim that it should be.
-    fn claim(&self, json: &'a str) -> Option<(&'a str, Result<Fields<Span>>)> {
+    fn claim(&mut self, json: &'a str) -> Option<(&'a str, Result<Fields<Span>>)> {
         if !json.starts_with('{') {
             return Some((Scanner::new(json).value()?.get(), Err(not_an_object())));
         }
-        let (mut matcher, mut nests) = (Matcher::default(), false);
+        let (mut count, mut nests) = (0, false);
         let whole = members(json, &mut |key, value| {
             nests |= matches!(value.as_bytes(), [b'{' | b'[', ..]);
-            matcher.offer(key, Span::of(value, self.text));
+            self.last.set(count, key, Span::of(value, self.text));
+            count += 1;
         })?;
+        self.last.keep(count);
         let mut fields = || {
             if whole.len() > limits::REQUEST_BYTES {
                 return Err(overlong_row());
@@ -105,9 +110,7 @@ impl<'a> Reader<'a> {
             if nests {
                 json::check_nesting(whole)?;
             }
-            matcher.settle_currencies(self.options.source.is_some());
-            matcher.require_no_tie()?;
-            Ok(matcher.places().map(Option::unwrap_or_default))
+            self.last.fields(self.options)
         };
         Some((whole, fields()))
     }

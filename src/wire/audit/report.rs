@@ -2,7 +2,7 @@
 
 use super::{Audit, Format, Row, Sign, sheet::Sheet};
 use crate::{
-    domain::{History, Result},
+    domain::{History, Result, compose::compose},
     wire::json,
 };
 
@@ -70,11 +70,11 @@ impl Report {
 impl Row {
     /// Writes the verification or the error as one JSON object, with `row` added.
     pub fn write_json(&self, output: &mut Vec<u8>) {
-        output.extend_from_slice(br#"{"row":"#);
+        compose!(output; br#"{"row":"#);
         output.extend_from_slice(itoa::Buffer::new().format(self.number).as_bytes());
         let opening = output.len();
         match &self.outcome {
-            Ok(verification) => json::append(output, verification),
+            Ok(verification) => json::append_verification(output, verification),
             Err(error) => json::append(output, &error.body()),
         }
         // The second object's brace becomes the comma that joins the two.

@@ -1,5 +1,6 @@
 //! JSON in and out, within the limits. No number here ever becomes a float.
 
+mod answers;
 mod raw;
 mod reader;
 mod scanner;
@@ -10,9 +11,10 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use self::writer::Writer;
 pub use self::{
+    answers::{append_quote, append_verification},
     raw::{Raw, Written},
     scanner::Scanner,
-    string::unescape,
+    string::{add_quoted, unescape},
 };
 use crate::domain::{Error, Result, limits, text::excerpt};
 
@@ -87,15 +89,23 @@ pub fn depths(text: &str) -> impl Iterator<Item = (usize, usize)> {
 
 /// `value` as JSON text.
 pub fn write(value: &impl Serialize) -> String {
-    let mut bytes = Vec::with_capacity(1024);
+    String::from_utf8(bytes(value)).unwrap_or_default()
+}
+
+/// `value` as the bytes of JSON.
+pub fn bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = buffer();
     append(&mut bytes, value);
-    String::from_utf8(bytes).unwrap_or_default()
+    bytes
+}
+
+/// Room for most answers.
+pub fn buffer() -> Vec<u8> {
+    Vec::with_capacity(1024)
 }
 
 /// Adds `value` as JSON to the end of `bytes`.
 pub fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
-    let mut writer = Writer::new(bytes);
-    let written = value.serialize(&mut writer);
+    let written = value.serialize(&mut Writer::new(bytes));
     debug_assert!(written.is_ok(), "one of our types has a shape that the writer refuses");
-    writer.finish();
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::domain::compose::Piece;
+
 /// How many bytes come before the first quotation mark, backslash or control character. It looks
 /// at eight at a time.
 #[inline(always)]
@@ -71,4 +73,45 @@ fn escaped_character(escape: &[u8]) -> Option<(char, usize)> {
 pub fn code_unit(text: &[u8]) -> Option<u16> {
     let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u16);
     text.get(..4)?.iter().try_fold(0, |unit, &byte| Some(unit << 4 | digit(byte)?))
+}
+
+/// Adds `text`, which is UTF-8, to the end of `json` as a string.
+pub fn add_quoted(json: &mut Vec<u8>, text: &[u8]) {
+    json.push(b'"');
+    let mut rest = text;
+    while let Some(word) = rest.first_chunk() {
+        // Copying too much and taking some back is quicker than a copy of unknown length.
+        let (start, special) = (json.len(), first_special(*word));
+        word.add_to(json);
+        let Some(plain) = special else {
+            rest = rest.get(word.len()..).unwrap_or_default();
+            continue;
+        };
+        json.truncate(start + plain);
+        if let Some([special, after @ ..]) = rest.get(plain..) {
+            add_escaped(json, *special);
+            rest = after;
+        }
+    }
+    rest.iter().for_each(|&byte| add_escaped(json, byte));
+    json.push(b'"');
+}
+
+#[inline(always)]
+fn add_escaped(json: &mut Vec<u8>, byte: u8) {
+    match byte {
+        b'"' | b'\\' => [b'\\', byte].add_to(json),
+        b' '.. => json.push(byte),
+        _ => add_control(json, byte),
+    }
+}
+
+#[cold]
+fn add_control(json: &mut Vec<u8>, byte: u8) {
+    match byte {
+        b'\n' => json.extend(br"\n"),
+        b'\r' => json.extend(br"\r"),
+        b'\t' => json.extend(br"\t"),
+        _ => json.extend(format!(r"\u{byte:04x}").as_bytes()),
+    }
 }

@@ -1,8 +1,6 @@
 //! A serde serializer for our own types, which writes what `serde_json` would.
 //!
-//! An answer is some sixty short pieces. `serde_json` scans and copies each through the runtime,
-//! which in Wasm was a third of an audit's time. This copies a word at a time into room that is
-//! already there, and trusts the names of fields to need no escaping.
+//! It is smaller in Wasm, passes a [`super::Raw`] through, and refuses floats.
 
 use core::fmt;
 
@@ -11,102 +9,29 @@ use serde::{
     ser::{self, Impossible},
 };
 
-use super::{RAW, string::plain_length};
-
-const WORD: usize = size_of::<u64>();
-/// How much room is made at a time: enough for most answers.
-const ROOM: usize = 640;
+use super::{RAW, string::add_quoted};
 
 type Outcome<T = ()> = Result<T, fmt::Error>;
 
 /// Appends JSON to a buffer.
 pub struct Writer<'a> {
     bytes: &'a mut Vec<u8>,
-    /// Where the JSON ends and the room begins.
-    end: usize,
     /// The next string is JSON already.
     raw: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(bytes: &'a mut Vec<u8>) -> Self {
-        Self { end: bytes.len(), bytes, raw: false }
-    }
-
-    /// Gives back the room that was not used.
-    pub fn finish(self) {
-        self.bytes.truncate(self.end);
-    }
-
-    #[inline(always)]
-    fn room(&mut self, length: usize) -> &mut [u8] {
-        if self.bytes.len() < self.end + length {
-            self.grow(length);
-        }
-        self.bytes.get_mut(self.end..).unwrap_or_default()
-    }
-
-    #[cold]
-    fn grow(&mut self, length: usize) {
-        self.bytes.extend_from_slice(&[0; ROOM]);
-        self.bytes.resize(self.bytes.len().max(self.end + length), 0);
-    }
-
-    #[inline(always)]
-    fn byte(&mut self, byte: u8) {
-        if let [slot, ..] = self.room(1) {
-            *slot = byte;
-        }
-        self.end += 1;
+        Self { bytes, raw: false }
     }
 
     fn verbatim(&mut self, text: &str) {
-        self.framed(text.as_bytes(), [0; 0], [0; 0]);
-    }
-
-    /// Writes `text` as it is, between a few fixed bytes.
-    #[inline(always)]
-    fn framed<const BEFORE: usize, const AFTER: usize>(
-        &mut self,
-        text: &[u8],
-        before: [u8; BEFORE],
-        after: [u8; AFTER],
-    ) {
-        let length = BEFORE + text.len() + AFTER;
-        if let Some((opening, rest)) = self.room(length).split_first_chunk_mut()
-            && let Some((inside, rest)) = rest.split_at_mut_checked(text.len())
-            && let Some(closing) = rest.first_chunk_mut()
-        {
-            (*opening, *closing) = (before, after);
-            copy(text, inside);
-        }
-        self.end += length;
-    }
-
-    fn string(&mut self, text: &str) {
-        let mut rest = text.as_bytes();
-        self.byte(b'"');
-        while let Some((plain, [special, after @ ..])) = rest.split_at_checked(plain_length(rest)) {
-            self.framed(plain, [], [b'\\']);
-            self.escape(*special);
-            rest = after;
-        }
-        self.framed(rest, [], [b'"']);
-    }
-
-    /// Writes what follows the backslash.
-    fn escape(&mut self, byte: u8) {
-        match byte {
-            b'"' | b'\\' => self.byte(byte),
-            b'\n' => self.byte(b'n'),
-            b'\r' => self.byte(b'r'),
-            b'\t' => self.byte(b't'),
-            _ => self.verbatim(&format!("u{byte:04x}")),
-        }
+        self.bytes.extend_from_slice(text.as_bytes());
     }
 
     fn key(&mut self, name: &str) {
-        self.framed(name.as_bytes(), *b"\"", *b"\":");
+        add_quoted(self.bytes, name.as_bytes());
+        self.bytes.push(b':');
     }
 
     fn integer(&mut self, number: impl itoa::Integer) -> Outcome {
@@ -115,24 +40,8 @@ impl<'a> Writer<'a> {
     }
 
     fn open<'w>(&'w mut self, opening: u8, closing: &'static str) -> Outcome<Members<'w, 'a>> {
-        self.byte(opening);
+        self.bytes.push(opening);
         Ok(Members { writer: self, closing, is_empty: true })
-    }
-}
-
-/// `copy_from_slice` without its call into the runtime, which costs more than a short copy does.
-fn copy(mut from: &[u8], mut to: &mut [u8]) {
-    if let (Some(last), Some(slot)) = (from.last_chunk::<WORD>(), to.last_chunk_mut()) {
-        *slot = *last;
-        while let (Some((word, rest)), Some((slot, room))) =
-            (from.split_first_chunk::<WORD>(), to.split_first_chunk_mut())
-        {
-            (*slot, from, to) = (*word, rest, room);
-        }
-        return;
-    }
-    while let ([byte, rest @ ..], [slot, room @ ..]) = (from, to) {
-        (*slot, from, to) = (*byte, rest, room);
     }
 }
 
@@ -146,7 +55,7 @@ pub struct Members<'w, 'a> {
 impl Members<'_, '_> {
     fn next(&mut self, name: Option<&str>) {
         if !core::mem::take(&mut self.is_empty) {
-            self.writer.byte(b',');
+            self.writer.bytes.push(b',');
         }
         if let Some(name) = name {
             self.writer.key(name);
@@ -189,7 +98,7 @@ impl ser::SerializeMap for Members<'_, '_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
-        self.writer.byte(b':');
+        self.writer.bytes.push(b':');
         value.serialize(&mut *self.writer)
     }
 
@@ -251,7 +160,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         if core::mem::take(&mut self.raw) {
             self.verbatim(text);
         } else {
-            self.string(text);
+            add_quoted(self.bytes, text.as_bytes());
         }
         Ok(())
     }
@@ -279,7 +188,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
     }
 
     fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Outcome {
-        self.string(variant);
+        add_quoted(self.bytes, variant.as_bytes());
         Ok(())
     }
 
@@ -318,7 +227,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         variant: Name,
         _: usize,
     ) -> Outcome<Members<'w, 'a>> {
-        self.byte(b'{');
+        self.bytes.push(b'{');
         self.key(variant);
         self.open(b'{', "}}")
     }

@@ -31,7 +31,9 @@ pub fn settle(tokens: &mut Vec<Token<'_>>, text: &str) {
             Kind::Word(Meaning::Filler) if place.points_to_other_rate(token.text) => {
                 token.kind = Kind::Word(Meaning::Unknown);
             }
-            Kind::Word(Meaning::Filler) if is_any(token.text, "then") && place.ends_sentence() => {
+            Kind::Word(Meaning::Filler)
+                if token.text.eq_ignore_ascii_case("then") && place.ends_sentence() =>
+            {
                 token.kind = Kind::Word(Meaning::Time);
             }
             Kind::Number(ref digits) if place.suits_date(digits) => {
@@ -108,14 +110,14 @@ fn one_currency(first: &Token<'_>, second: &Token<'_>) -> Option<Currency> {
 
 fn homonym(word: &str, code: Currency, place: Place<'_>, shouted: bool) -> Meaning {
     let capitals = !shouted && word.bytes().all(|byte| byte.is_ascii_uppercase());
-    let is_code = if is_any(word, "all") {
+    let is_code = if word.eq_ignore_ascii_case("all") {
         capitals && place.suits_only_currency()
     } else {
-        place.suits_only_currency() || (capitals && code.name().is_some())
+        place.suits_only_currency() || (capitals && code.is_listed())
     };
     if is_code {
         Meaning::Code(code)
-    } else if is_any(word, "try") && !place.before.iter().any(Token::is_currency) {
+    } else if word.eq_ignore_ascii_case("try") && !place.before.iter().any(Token::is_currency) {
         Meaning::Filler
     } else {
         Meaning::Unknown

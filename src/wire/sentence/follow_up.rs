@@ -39,17 +39,22 @@ impl Draft<'_> {
         // `100 EUR` after `USD to EUR` turns the request round, so the target is open again.
         let source = next.source.as_ref().and_then(Named::code);
         self.targets.retain(|target| source.is_none() || target.code() != source);
-        let loose = core::mem::take(&mut next.loose);
         let mut draft = next.filled_from(self);
-        if draft.source.is_none() && loose.len() == 1 {
-            draft.source = loose.into_iter().next();
-        } else if draft.targets.is_empty() {
-            draft.targets = loose;
+        draft.place_loose();
+        draft
+    }
+
+    /// Gives the currencies that have no part the one that is still open.
+    pub fn place_loose(&mut self) {
+        let loose = core::mem::take(&mut self.loose);
+        if self.source.is_none() && loose.len() == 1 {
+            self.source = loose.into_iter().next();
+        } else if self.targets.is_empty() {
+            self.targets = loose;
         } else if !loose.is_empty() {
             let names: Vec<_> = loose.iter().map(Named::text).collect();
-            draft.doubts.unread.get_or_insert(quoted(&names.join(" ")));
+            self.doubts.unread.get_or_insert(quoted(&names.join(" ")));
         }
-        draft
     }
 
     fn stands_alone(&self) -> bool {

@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::names::{self, Unit};
+use super::{
+    index::Index,
+    names::{self, Unit},
+};
 use crate::domain::Currency;
 
 /// How an amount or a currency is joined to what stands before it.
@@ -156,13 +159,10 @@ const ONES: &str = "zero one two three four five six seven eight nine ten eleven
     fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 
-/// Sorted by key. Comparing integers keeps a look-up to a few instructions a step.
-static INDEX: LazyLock<Vec<(u128, Meaning)>> = LazyLock::new(|| {
-    let mut index: Vec<(u128, Meaning)> = Vec::with_capacity(1024);
+static INDEX: LazyLock<Index<Meaning>> = LazyLock::new(|| {
+    let mut index = Index::default();
     let mut add = |meaning, words: &str| {
-        for key in words.split(' ').filter_map(key) {
-            index.insert(index.partition_point(|entry| entry.0 < key), (key, meaning));
-        }
+        words.split(' ').for_each(|word| index.insert(word, meaning));
     };
     WORDS.into_iter().for_each(|(meaning, words)| add(meaning, words));
     LARGE_SCALES.into_iter().for_each(|(power, words)| add(Meaning::Scale(power), words));
@@ -174,17 +174,7 @@ static INDEX: LazyLock<Vec<(u128, Meaning)>> = LazyLock::new(|| {
 
 /// The meaning of a word, a mark or a phrase of two words, in any letter case.
 pub fn meaning(text: &str) -> Option<Meaning> {
-    let key = key(text)?;
-    let index = INDEX.binary_search_by_key(&key, |entry| entry.0).ok()?;
-    INDEX.get(index).map(|entry| entry.1)
-}
-
-fn key(text: &str) -> Option<u128> {
-    let mut folded = [0; 16];
-    for (slot, byte) in folded.get_mut(..text.len())?.iter_mut().zip(text.bytes()) {
-        *slot = if matches!(byte, b' ' | b'_') { b'-' } else { byte.to_ascii_lowercase() };
-    }
-    Some(u128::from_le_bytes(folded)).filter(|_| !text.contains('\0'))
+    INDEX.get(text)
 }
 
 #[cfg(test)]
@@ -192,11 +182,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_word_fits_a_key_and_has_one_meaning() {
-        let mut words: Vec<&str> = WORDS.iter().flat_map(|entry| entry.1.split(' ')).collect();
-        names::list(&mut |_, names| words.extend(names.split(' ')));
-        assert_eq!(words.iter().find(|word| key(word).is_none()), None);
-        let twice = INDEX.windows(2).find(|pair| pair[0].0 == pair[1].0);
-        assert_eq!(twice.map(|pair| String::from_utf8(pair[0].0.to_le_bytes().into())), None);
+    fn every_word_fits_the_index_and_has_one_meaning() {
+        let mut lists = WORDS.to_vec();
+        names::list(&mut |meaning, words| lists.push((meaning, words)));
+        for (listed, words) in lists {
+            words.split(' ').for_each(|word| assert_eq!(meaning(word), Some(listed), "{word}"));
+        }
     }
 }

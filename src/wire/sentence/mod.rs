@@ -12,6 +12,7 @@ mod context;
 mod draft;
 mod follow_up;
 mod grammar;
+mod index;
 mod lexicon;
 mod names;
 mod numbers;

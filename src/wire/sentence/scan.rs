@@ -133,12 +133,10 @@ fn known_word(text: &str) -> (usize, Meaning) {
 
 fn code(word: &str) -> Option<Meaning> {
     let code = Currency::parse(Some(word).filter(|word| word.len() == 3)?).ok()?;
-    match code.name() {
-        Some(_) => Some(Meaning::Code(code)),
-        None => {
-            word.bytes().all(|byte| byte.is_ascii_uppercase()).then_some(Meaning::Homonym(code))
-        }
+    if code.is_listed() {
+        return Some(Meaning::Code(code));
     }
+    word.bytes().all(|byte| byte.is_ascii_uppercase()).then_some(Meaning::Homonym(code))
 }
 
 /// Adds a pair written as one word, such as `EURUSD`, if `word` is one.
