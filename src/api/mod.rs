@@ -12,6 +12,8 @@ mod route;
 
 use std::rc::Rc;
 
+use futures_util::FutureExt;
+
 use self::{
     http::{Request, Response},
     route::Route,
@@ -42,26 +44,26 @@ pub async fn handle(app: &Rc<App>, method: &str, url: &str, incoming: &dyn Incom
 
 async fn serve(request: Request<'_>, route: Route<'_>) -> Result<Response> {
     route.admit(request)?;
-    // What is not on the hot path is boxed, so that this future stays small.
+    // What is off the hot path is boxed: this future stays small, and a cold isolate compiles less.
     match route {
-        Route::Page => Box::pin(rest::page(request)).await,
-        Route::Health => Box::pin(rest::health(request)).await,
+        Route::Page => rest::page(request).boxed_local().await,
+        Route::Health => rest::health(request).boxed_local().await,
         Route::Jwks => rest::jwks(request),
-        Route::OpenApi => Box::pin(rest::openapi(request)).await,
+        Route::OpenApi => rest::openapi(request).boxed_local().await,
         Route::Convert => rest::convert(request).await,
         Route::Verify => rest::verify(request).await,
-        Route::Audit => Box::pin(audit::serve(request)).await,
-        Route::History => Box::pin(rest::history(request)).await,
-        Route::Currencies => Box::pin(rest::currencies(request)).await,
-        Route::Fixings(year) => Box::pin(rest::fixings(request, year)).await,
-        Route::Run => Box::pin(peers::run(request)).await,
+        Route::Audit => audit::serve(request).boxed_local().await,
+        Route::History => rest::history(request).boxed_local().await,
+        Route::Currencies => rest::currencies(request).boxed_local().await,
+        Route::Fixings(year) => rest::fixings(request, year).boxed_local().await,
+        Route::Run => peers::run(request).boxed_local().await,
         Route::Peers => peers::list(request),
-        Route::Peer(name) => Box::pin(peers::ask(request, name)).await,
-        Route::PeerCard(name) => Box::pin(peers::card(request, name)).await,
+        Route::Peer(name) => peers::ask(request, name).boxed_local().await,
+        Route::PeerCard(name) => peers::card(request, name).boxed_local().await,
         Route::A2a => a2a::serve(request).await,
         Route::Card => a2a::card(request),
-        Route::V1(path) => Box::pin(frankfurter::v1(request, path)).await,
-        Route::V2(path) => Box::pin(frankfurter::v2(request, path)).await,
+        Route::V1(path) => frankfurter::v1(request, path).boxed_local().await,
+        Route::V2(path) => frankfurter::v2(request, path).boxed_local().await,
         Route::Mcp => mcp::serve(request).await,
         Route::Unknown => Err(Error::not_found("there is no such route: /openapi.json lists them")),
     }

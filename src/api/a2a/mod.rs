@@ -4,6 +4,8 @@ mod card;
 mod stream;
 
 pub use self::card::card;
+use futures_util::FutureExt;
+
 use super::http::{Request, Response};
 use crate::{
     domain::{Error, Result},
@@ -72,7 +74,7 @@ async fn answer(request: Request<'_>, call: &Call<'_>) -> Result<Response, Failu
             };
             Err(reason.fault("there is no extended card: the public one says all").into())
         }
-        _ => Box::pin(on_tasks(request, call, encoder, method)).await,
+        _ => on_tasks(request, call, encoder, method).boxed_local().await,
     }
 }
 

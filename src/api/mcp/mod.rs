@@ -5,6 +5,8 @@
 mod era;
 mod tools;
 
+use futures_util::FutureExt;
+
 use self::era::Era;
 use super::http::{Body, JSON, Request, Response};
 use crate::{
@@ -63,7 +65,7 @@ pub async fn serve(request: Request<'_>) -> Result<Response> {
     let body = request.body().await?;
     let reply = match json::text(&body) {
         Ok(text) if text.trim_ascii_start().starts_with('[') => {
-            Box::pin(answer_batch(request, text)).await?
+            answer_batch(request, text).boxed_local().await?
         }
         Ok(text) => answer(request, text).await,
         Err(error) => Reply::failure(400, None, &Fault::new(jsonrpc::PARSE_ERROR, &error.message)),

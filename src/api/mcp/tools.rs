@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use futures_util::FutureExt;
+
 use crate::{
     api::http::Request,
     domain::{Conversion, Result, text::quoted},
@@ -41,11 +43,11 @@ pub async fn call(request: Request<'_>, params: &Params<'_>) -> Option<Result<Ve
             quote(app, json::object(arguments).and_then(|fields: RateFields<'_>| fields.read()))
                 .await
         }
-        "get_rate_history" => Box::pin(history(app, arguments)).await,
-        "list_currencies" => Box::pin(currencies(app, arguments)).await,
+        "get_rate_history" => history(app, arguments).boxed_local().await,
+        "list_currencies" => currencies(app, arguments).boxed_local().await,
         // With a wrong PEERS, a client that knew the tool is told what is wrong.
         "run_conversion" if app.has_peers() || app.peers().is_err() => {
-            Box::pin(run(request, arguments)).await
+            run(request, arguments).boxed_local().await
         }
         _ => return None,
     })

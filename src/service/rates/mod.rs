@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::try_join_all;
+use futures_util::{FutureExt, future::try_join_all};
 use serde::Serialize;
 use time::Date;
 
@@ -135,10 +135,10 @@ impl App {
         let years = self.rates.history().missing_years(&need.days);
         // Boxed, so that a warm request's future stays small.
         if !years.is_empty() {
-            Box::pin(try_join_all(years.into_iter().map(|year| self.load_year(year)))).await?;
+            try_join_all(years.into_iter().map(|year| self.load_year(year))).boxed_local().await?;
         }
         if self.rates.first_gap(&need, horizon).is_some() {
-            Box::pin(self.fill(&need, horizon)).await;
+            self.fill(&need, horizon).boxed_local().await;
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 
 use std::iter;
 
+use futures_util::FutureExt;
+
 use super::{Action, Job, Order, Refusal, Trouble, Updates, conclude, shard_of_context, uuid};
 use crate::{
     domain::{Error, Result, limits, peer::PeerAnswer, run::RunRequest},
@@ -50,12 +52,12 @@ impl Caller<'_> {
     /// The reply to `message`. Unless the caller `waits`, a run is given as soon as it has begun.
     pub async fn reply_to(self, message: &Message<'_>, waits: bool) -> Result<Reply, Trouble> {
         if let Some(task_id) = message.task_id {
-            return Box::pin(self.follow_up(task_id, message, waits)).await;
+            return self.follow_up(task_id, message, waits).boxed_local().await;
         }
         let reading = self.app.read(iter::once(&message.content));
         match self.step(reading).await {
             Ok(Step::Answer(text)) => Ok(self.app.message(message, text)),
-            step => Box::pin(self.open_task(message, step, waits)).await,
+            step => self.open_task(message, step, waits).boxed_local().await,
         }
     }
 
@@ -75,7 +77,7 @@ impl Caller<'_> {
                 Step::Answer(String::from_utf8(lines).unwrap_or_default())
             }
             Ask::Verify(claim, wants_receipt) => {
-                let mut verification = Box::pin(self.verify(&claim, wants_receipt)).await?;
+                let mut verification = self.verify(&claim, wants_receipt).boxed_local().await?;
                 verification.reference.warnings.extend(warnings);
                 Step::Answer(json::write(&verification))
             }

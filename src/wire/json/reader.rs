@@ -1,7 +1,7 @@
 //! A serde deserializer over the [`Scanner`].
 //!
 //! `serde_json` compiles its parser again for each type, with a float parser and printer for its
-//! errors. This is one small copy, and has no way to make a float.
+//! errors. This has no way to make a float, and `#[inline(never)]` keeps it to one small copy.
 
 use std::{borrow::Cow, fmt};
 
@@ -192,10 +192,12 @@ impl<'de> de::SeqAccess<'de> for Entries<'_, 'de> {
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     type Error = Misfit;
 
+    #[inline(never)]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
         self.key()?.map(|key| seed.deserialize((*key).into_deserializer())).transpose()
     }
 
+    #[inline(never)]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<S::Value> {
         let value = seed.deserialize(&mut *self.scanner)?;
         self.go_on(b'}').map(|()| value)

@@ -219,3 +219,35 @@ fn a_form_is_opened() {
     assert_eq!([&report["results"][0]["row"], &report["summary"]["rows"]], [2, 1]);
     assert_eq!(send(&form.replace("--b--", "--b\r\n\r\nmore\r\n--b--")).status, 400);
 }
+
+#[test]
+fn each_object_is_read_by_its_own_keys() {
+    let file = r#"{"amount":100,"from":"EUR","to":"USD","converted":109.39}
+        {"amount":100,"from":"EUR","to":"USD","converted":109.39,"rate":2}
+        {"amount":100,"from":"EUR","to":"USD","converted":109.39}
+        {"converted":109.39,"to":"USD","from":"EUR","amount":100}
+        {"converted":109.39,"to":"USD","from":"EUR"}
+        {"converted":1,"from":"USD","to":
+        {"converted":109.39,"to":"USD","from":"EUR","amount":100}"#;
+    let expected = [
+        "1 confirmed",
+        "2 refuted",
+        "3 confirmed",
+        "4 confirmed",
+        "5 amount is required",
+        "6 cannot read the JSON of this line: EOF while parsing a value",
+        "7 confirmed",
+    ];
+    assert_eq!(outcomes("", file), expected);
+}
+
+#[test]
+fn an_item_nested_without_end_is_one_bad_row() {
+    let deep = "[".repeat(10_000) + &"]".repeat(10_000);
+    let good = r#"{"amount":100,"from":"EUR","to":"USD","converted":109.39}"#;
+    let refusal = "JSON may nest 32 levels deep at most";
+    assert_eq!(
+        outcomes("", format!(r#"[{good},{deep},{{"a":{deep}}},{good}]"#)),
+        ["1 confirmed", &format!("2 {refusal}"), &format!("3 {refusal}"), "4 confirmed"]
+    );
+}
