@@ -7,6 +7,7 @@ mod frankfurter;
 pub mod http;
 mod mcp;
 mod peers;
+mod rehearsal;
 mod rest;
 mod route;
 
@@ -14,6 +15,7 @@ use std::rc::Rc;
 
 use futures_util::FutureExt;
 
+pub use self::rehearsal::rehearse;
 use self::{
     http::{Request, Response},
     route::Route,

@@ -30,6 +30,8 @@ async function afterUpload(request: Request, answer: Answer): Promise<Response> 
   return response;
 }
 
+wasm.rehearse();
+
 export default {
   fetch(request: Request, env: unknown): Answer {
     const { headers, method, url } = request;

@@ -55,6 +55,12 @@ fn ports(env: &Env) -> Ports {
     }
 }
 
+/// Has V8 compile what most requests run, before the first one comes.
+#[wasm_bindgen]
+pub fn rehearse() {
+    api::rehearse(ports(&Object::new().unchecked_into()));
+}
+
 /// Answers a request: with a `Response` if that takes no I/O, else with a promise of one.
 /// `entry.ts` has read what every request needs, and `body` too if it is short.
 #[wasm_bindgen]

@@ -323,3 +323,18 @@ fn a_year_of_days_has_no_wrong_date_and_no_false_stale() {
     assert!(newest > plus_days(day(0), 390) && stale_answers > 0);
     assert_eq!(world.kv_writes.get(), published, "one write for each fixing");
 }
+
+#[test]
+fn the_rehearsal_reaches_an_answer_in_each_protocol_with_no_io() {
+    let world = World::new(&[("ACCESS", "private"), ("FRANKFURTER_URL", "http://127.0.0.1:1")]);
+    world.set_time("2040-01-02T18:00:00Z");
+    let answers = fxwitness::api::rehearse(world.ports());
+    assert_eq!(answers.len(), 4);
+    for answer in answers {
+        let fxwitness::api::http::Body::Bytes(body) = answer.body else { panic!("a stream") };
+        let text = String::from_utf8(body).unwrap();
+        assert!(answer.status == 200 && text.contains("GBP") && !text.contains("error"), "{text}");
+    }
+    let uses = [world.sent.borrow().len(), world.kv_reads.get(), world.asset_reads.get()];
+    assert_eq!((uses, world.logs.take()), ([0; 3], vec![]));
+}
