@@ -30,12 +30,23 @@ async function afterUpload(request: Request, answer: Answer): Promise<Response> 
   return response;
 }
 
+/**
+ * Which Wasm instance is live; after a panic, asking makes a new one. Ask before any call that
+ * passes text, which wasm-bindgen would copy into the dead instance and read from the new.
+ */
+function liveInstance(): number {
+  return wasm.__worker_init_state().instanceId;
+}
+
 wasm.rehearse();
 
 export default {
   fetch(request: Request, env: unknown): Answer {
     const { headers, method, url } = request;
-    const serve = (body?: string): Answer => wasm.serve(env, request, headers, method, url, body);
+    const serve = (body?: string): Answer => {
+      liveInstance();
+      return wasm.serve(env, request, headers, method, url, body);
+    };
     if (method !== "POST") return serve();
     const length = Number(headers.get("content-length"));
     // Text is cheaper to ask for than bytes, but a file to audit may be in any encoding.
@@ -57,7 +68,7 @@ export class TaskStore {
     let made: { instance: number; shard: wasm.TaskShard } | undefined;
     // A panic replaces the Wasm instance, and the shard goes with it.
     this.#shard = () => {
-      const instance: number = wasm.__worker_init_state().instanceId;
+      const instance = liveInstance();
       if (made?.instance !== instance) made = { instance, shard: new wasm.TaskShard(storage, env) };
       return made.shard;
     };
