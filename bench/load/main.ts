@@ -44,7 +44,7 @@ const usage = `make bench ARGS="[options]"
 
   --only A,B          Under load: ${LOAD_TARGETS.join(", ")}
                       Others: ${Object.keys(MEASURES).join(", ")}
-  --rounds N          Default 5
+  --rounds N          Default 9
   --seconds N         The length of a burst of load, halved at one connection; default 2
   --connections A,B   Default 1,64
   --soak-requests N   Default ${DEFAULT_REQUESTS}
@@ -108,7 +108,7 @@ async function run(args: string[]): Promise<void> {
     args,
     options: {
       only: { type: "string" },
-      rounds: { type: "string", default: "5" },
+      rounds: { type: "string", default: "9" },
       seconds: { type: "string", default: "2" },
       connections: { type: "string", default: "1,64" },
       "soak-requests": { type: "string", default: String(DEFAULT_REQUESTS) },

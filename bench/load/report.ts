@@ -17,6 +17,7 @@ interface Bar {
 
 const LOAD_TITLES = {
   empty: "Empty Worker",
+  canned: "Worker with a canned reply",
   a2a: "fxwitness, A2A convert",
   mcp: "fxwitness, MCP verify",
   receipt: "fxwitness, MCP verify with a receipt",

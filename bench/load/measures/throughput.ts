@@ -1,4 +1,4 @@
-// Single conversions under load: ours, the two baseline Workers and the vendors' agents.
+// Single conversions under load: ours, the baseline Workers and the vendors' agents.
 
 import { startAgents } from "../../agents/launch.ts";
 import type { Conversion } from "../../eval/arithmetic.ts";
@@ -9,7 +9,7 @@ import { conversions } from "../inputs.ts";
 import { a2aConvert, mcpVerify, mcpVerifyWithReceipt, type Probe } from "../requests.ts";
 import { driver, type Load } from "../wrk.ts";
 
-export const LOAD_TARGETS = ["empty", "a2a", "mcp", "receipt", "sdk", "agents"] as const;
+export const LOAD_TARGETS = ["empty", "canned", "a2a", "mcp", "receipt", "sdk", "agents"] as const;
 export type LoadTarget = (typeof LOAD_TARGETS)[number];
 
 const DISTINCT_REQUESTS = 5000;
@@ -31,12 +31,10 @@ async function startLoads(bench: Bench, wanted: readonly LoadTarget[]) {
     matchBy: "id",
   });
   const loads = new Map<string, Load>();
-  if (wanted.includes("empty")) {
-    const ignored = (input: Conversion, id: number) => ({
-      ...a2aConvert(input, id),
-      needles: ["ok"],
-    });
-    loads.set("empty", { ...load(await startBaseline(bench, "empty"), ignored), matchBy: "order" });
+  for (const [name, probe] of Object.entries({ empty: a2aConvert, canned: mcpVerify })) {
+    if (!wanted.some((target) => target === name)) continue;
+    const ignored = (input: Conversion, id: number) => ({ ...probe(input, id), needles: ["ok"] });
+    loads.set(name, { ...load(await startBaseline(bench, name), ignored), matchBy: "order" });
   }
   let ours: string | undefined;
   const probes = { a2a: a2aConvert, mcp: mcpVerify, receipt: mcpVerifyWithReceipt };
