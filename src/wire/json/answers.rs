@@ -1,6 +1,6 @@
 //! The two answers that are written most often, as templates.
 //!
-//! They give the bytes that `Serialize` would, and a test holds them to that, in a third of the time.
+//! They give the bytes that `Serialize` would, and a test holds them to that.
 
 use super::{append, string::add_quoted};
 use crate::domain::{Quote, Verification, compose::compose};

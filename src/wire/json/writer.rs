@@ -1,6 +1,6 @@
 //! A serde serializer for our own types, which writes what `serde_json` would.
 //!
-//! It is smaller in Wasm, passes a [`super::Raw`] through, and refuses floats.
+//! It passes a [`super::Raw`] through, and refuses floats.
 
 use core::fmt;
 
