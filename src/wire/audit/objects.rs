@@ -99,7 +99,10 @@ impl<'a> Reader<'a> {
         let (mut count, mut nests) = (0, false);
         let whole = members(json, &mut |key, value| {
             nests |= matches!(value.as_bytes(), [b'{' | b'[', ..]);
-            self.last.set(count, key, Span::of(value, self.text));
+            // A row with more members is overlong, and they would only fill memory.
+            if count < limits::REQUEST_BYTES / 4 {
+                self.last.set(count, key, Span::of(value, self.text));
+            }
             count += 1;
         })?;
         self.last.keep(count);
