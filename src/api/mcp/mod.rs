@@ -186,6 +186,7 @@ fn tool_reply(id: Id<'_>, era: Era, outcome: Result<Vec<u8>>) -> Reply {
 /// The specification has clients accept both forms, but some name only the event stream.
 fn accepts_only_events(request: Request<'_>) -> bool {
     request.header("accept").is_some_and(|accept| {
+        // The first test spares nearly every request the searches.
         let takes_json =
             accept.starts_with(JSON) || accept.contains("json") || accept.contains("/*");
         !takes_json && accept.contains("text/event-stream")
