@@ -10,10 +10,9 @@ use futures_util::FutureExt;
 
 use super::{handle, http::Response};
 use crate::{
-    domain::{Result, calendar::published_at, when::IsoInstant},
+    domain::{Result, calendar::published_at},
     ports::{Entropy, Incoming, Ports, Variables},
     service::App,
-    wire::history,
 };
 
 /// Each as its method, its URL and its body.
@@ -36,23 +35,20 @@ const REQUESTS: [(&str, &str, &str); 4] = [
 /// them needs I/O, which a starting isolate may not do.
 pub fn rehearse(ports: Ports) -> Vec<Response> {
     let stage = Rc::new(Stage);
-    let app = Rc::new(App::new(Ports { variables: stage.clone(), entropy: stage, ..ports }));
+    let mut app = App::new(Ports { variables: stage.clone(), entropy: stage, ..ports });
+    let last_fixing = app.rates.history().bundled_until();
+    app.settings.fixed_now = Ok(Some(published_at(last_fixing)));
+    let app = Rc::new(app);
     let answer = |(method, url, body)| handle(&app, method, url, &Script(body)).now_or_never();
     REQUESTS.into_iter().filter_map(answer).collect()
 }
 
-/// A deployment on the day of the bundle's last fixing. No caller sees its ids.
+/// A deployment with no upstream. No caller sees its ids.
 struct Stage;
 
 impl Variables for Stage {
     fn get(&self, name: &str) -> Option<String> {
-        match name {
-            "FRANKFURTER_URL" => Some("off".to_owned()),
-            "FIXED_NOW" => {
-                Some(IsoInstant(published_at(history::seed().bundled_until())).to_string())
-            }
-            _ => None,
-        }
+        (name == "FRANKFURTER_URL").then(|| "off".to_owned())
     }
 }
 
