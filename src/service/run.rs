@@ -28,11 +28,6 @@ impl Plan {
     pub fn request(&self) -> &RunRequest {
         &self.request
     }
-
-    /// Who will be called, in the order of the setting.
-    pub fn peer_names(&self) -> impl Iterator<Item = &str> {
-        self.peers.iter().map(|peer| peer.name.as_str())
-    }
 }
 
 impl App {
