@@ -2,7 +2,10 @@
 
 use rust_decimal::Decimal;
 
-use super::decimal::{Quotient, Saturating, distance};
+use super::{
+    decimal::{Quotient, Saturating, distance},
+    sorted,
+};
 
 /// The middle and the width of a set of amounts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,9 +20,8 @@ impl Consensus {
     /// That of the reference and the peers' amounts together.
     pub fn of(reference: Decimal, peers: impl IntoIterator<Item = Decimal>) -> Self {
         let mut amounts = vec![reference];
-        // There are few, and a sort would add kilobytes to the bundle.
         for amount in peers {
-            amounts.insert(amounts.partition_point(|&held| held < amount), amount);
+            sorted::insert(&mut amounts, amount);
         }
         let at = |index: usize| amounts.get(index).copied().unwrap_or(reference);
         let last = amounts.len() - 1;

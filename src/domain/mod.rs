@@ -20,6 +20,7 @@ pub mod run;
 pub mod secrets;
 pub mod selection;
 pub mod series;
+pub mod sorted;
 pub mod text;
 pub mod verify;
 pub mod when;

@@ -8,6 +8,7 @@ use super::{
     Currency, Fixing, History, Horizon, Legs, Pair,
     calendar::{FIRST_FIXING, plus_days, working_day_after, working_day_on_or_before},
     history::Choice,
+    sorted,
 };
 
 /// For how many days Frankfurter carries a rate forward.
@@ -39,8 +40,7 @@ pub struct Standing {
 impl Selection {
     /// `base` against `symbols`, or against every currency.
     pub fn new(base: Currency, symbols: Option<Vec<Currency>>) -> Self {
-        let sorted = |symbols: Vec<Currency>| symbols.into_iter().fold(Vec::new(), with);
-        Self { base, symbols: symbols.map(sorted) }
+        Self { base, symbols: symbols.map(sorted::distinct) }
     }
 
     /// The currency that the rates are for one unit of.
@@ -146,7 +146,7 @@ impl Selection {
             |pair: &[Fixing]| matches!(pair, [a, b] if working_day_after(a.date()) != b.date());
         let stale = choice.stale || fetched.windows(2).any(skips);
         let lacking = fetched.iter().flat_map(|fixing| history.outstanding(fixing.date()));
-        let missing = lacking.filter(|&currency| self.uses(currency)).fold(Vec::new(), with);
+        let missing = sorted::distinct(lacking.filter(|&currency| self.uses(currency)));
         let lifetime = if stale || choice.awaited || !missing.is_empty() {
             PROVISIONAL
         } else if asked.is_some_and(|day| day < working_day_after(horizon.expected)) {
@@ -161,12 +161,4 @@ impl Selection {
 /// The day whose fixing should apply on `day`, which unlike a conversion's may be in the future.
 pub fn fixing_day(day: Option<Date>, horizon: Horizon) -> Date {
     day.map_or(horizon.expected, working_day_on_or_before).min(horizon.expected)
-}
-
-/// `sorted` with `currency` in it once.
-fn with(mut sorted: Vec<Currency>, currency: Currency) -> Vec<Currency> {
-    if let Err(index) = sorted.binary_search(&currency) {
-        sorted.insert(index, currency);
-    }
-    sorted
 }

@@ -10,6 +10,7 @@ use crate::domain::{
     decimal::Plain,
     fixing::read_leg,
     history::Span,
+    sorted,
     when::{IsoDate, parse_date},
 };
 
@@ -66,12 +67,8 @@ fn read_row(line: &str, currencies: &[Currency]) -> Option<Fixing> {
 
 /// Writes a table that [`read_table`] reads.
 pub fn write_table(fixings: &[Fixing]) -> String {
-    let mut currencies: Vec<Currency> = Vec::new();
-    for &(currency, _) in fixings.iter().flat_map(Fixing::published) {
-        if let Err(index) = currencies.binary_search(&currency) {
-            currencies.insert(index, currency);
-        }
-    }
+    let legs = fixings.iter().flat_map(Fixing::published);
+    let currencies = sorted::distinct(legs.map(|&(currency, _)| currency));
     // Writing to a string cannot fail.
     let mut text = String::from("Date");
     for currency in &currencies {

@@ -35,3 +35,8 @@ impl<'a> Query<'a> {
         values.collect::<Vec<_>>().join(",").into()
     }
 }
+
+/// `value` as it is written in a query string or a form.
+pub fn encoded(value: &str) -> String {
+    form_urlencoded::byte_serialize(value.as_bytes()).collect()
+}

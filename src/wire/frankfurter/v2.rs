@@ -8,10 +8,15 @@ use crate::{
     domain::{
         Currency, Error, Pair, Result,
         numeral::{Notation, Numeral},
+        sorted,
         text::excerpt,
         when::parse_date,
     },
-    wire::{json, query::Query, upstream::Row},
+    wire::{
+        json,
+        query::{self, Query},
+        upstream::Row,
+    },
 };
 
 const CSV: &str = "text/csv";
@@ -152,14 +157,8 @@ fn normal_query(query: &Query<'_>, known: &[&str]) -> Result<String, Refusal> {
         if (name, &*value) == ("base", "EUR") {
             continue;
         }
-        let mut items: Vec<String> = Vec::new();
         let is_list = matches!(name, "providers" | "quotes");
-        for item in value.split(|c| is_list && c == ',') {
-            let item: String = form_urlencoded::byte_serialize(item.as_bytes()).collect();
-            if let Err(index) = items.binary_search(&item) {
-                items.insert(index, item);
-            }
-        }
+        let items = sorted::distinct(value.split(|c| is_list && c == ',').map(query::encoded));
         let mark = if text.is_empty() { '?' } else { '&' };
         text.push_str(&format!("{mark}{name}={}", items.join(",")));
     }

@@ -6,7 +6,7 @@ use time::UtcDateTime;
 
 use super::config::Aws;
 use crate::{
-    domain::when::IsoInstant,
+    domain::{sorted, when::IsoInstant},
     wire::{query::Query, url::Url},
 };
 
@@ -60,7 +60,7 @@ impl<'a> Signer<'a> {
         let mut signed = vec![("host".to_owned(), url.authority().to_ascii_lowercase())];
         for (name, value) in headers.iter().filter(|(name, _)| !UNSIGNED.contains(&name.as_str())) {
             let value = value.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-            insert_sorted(&mut signed, (name.clone(), value));
+            sorted::insert(&mut signed, (name.clone(), value));
         }
         let names = signed.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(";");
         let lines: String =
@@ -99,13 +99,9 @@ fn canonical_path(path: &str) -> String {
 fn canonical_query(query: &str) -> String {
     let mut pairs = Vec::new();
     for pair in Query::parse(query).pairs().map(|(name, value)| (encoded(name), encoded(value))) {
-        insert_sorted(&mut pairs, pair);
+        sorted::insert(&mut pairs, pair);
     }
     pairs.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&")
-}
-
-fn insert_sorted(pairs: &mut Vec<(String, String)>, pair: (String, String)) {
-    pairs.insert(pairs.partition_point(|earlier| *earlier < pair), pair);
 }
 
 fn encoded(text: &str) -> String {

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Result},
-    wire::json,
+    wire::{json, query::encoded},
 };
 
 /// The life of a token that states none.
@@ -159,8 +159,4 @@ pub fn read(status: u16, body: &str, field: &str, now: UtcDateTime) -> Result<(S
 fn expiry(token: &str) -> Option<i64> {
     let claims = URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
     Object::parse(str::from_utf8(&claims).ok()?)?.text("exp")?.parse().ok()
-}
-
-fn encoded(value: &str) -> String {
-    form_urlencoded::byte_serialize(value.as_bytes()).collect()
 }
