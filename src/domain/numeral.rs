@@ -63,7 +63,7 @@ impl<'a> Numeral<'a> {
 
     /// Digits around at most one point, which is nearly all that programs send.
     fn read_plain(text: &'a str, notation: Notation) -> Option<Self> {
-        let length = text.bytes().take_while(u8::is_ascii_digit).count();
+        let length = leading_digits(text);
         let (whole, rest) = text.split_at_checked(length)?;
         let fraction = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
         let plain = length > 0 && is_digits(fraction) && notation != Notation::DecimalComma;
@@ -174,11 +174,19 @@ impl<'a> Numeral<'a> {
     }
 }
 
+/// An English writer's number as [`Numeral::to_plain`] has it, unless it is no number.
+pub fn in_plain_notation(text: &str) -> Option<String> {
+    let padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..] | [.., b'.']);
+    if !padded && Numeral::read_plain(text, Notation::DecimalPoint).is_some() {
+        return Some(text.to_owned());
+    }
+    Numeral::read(text, Notation::DecimalPoint).ok().map(Numeral::to_plain)
+}
+
 /// What one number shows of its writer's notation: `0,95` and `1.000,5` do, `1,000` does not.
 pub fn evidence(text: &str) -> Notation {
     let text = text.trim();
-    let undecided = reads_two_ways(text, ',') || reads_two_ways(text, '.');
-    if undecided || Numeral::read(text, Notation::Unknown).is_err() {
+    if doubtful_mark(text).is_some() || Numeral::read(text, Notation::Unknown).is_err() {
         return Notation::Unknown;
     }
     match decimal_mark(text, Notation::Unknown) {
@@ -192,11 +200,26 @@ pub fn evidence(text: &str) -> Notation {
 
 /// Whether `mark` could be either a decimal mark or a group separator in `text`, as in `1,000`.
 pub fn reads_two_ways(text: &str, mark: char) -> bool {
-    let digits = text.trim().trim_start_matches('+');
-    let digits = digits.split(['e', 'E']).next().unwrap_or_default();
-    digits.split_once(mark).is_some_and(|(before, after)| {
-        is_first_group(before) && after.len() == 3 && is_digits(after)
-    })
+    doubtful_mark(text) == Some(mark)
+}
+
+/// The point or comma in `text`, if it [`reads_two_ways`].
+pub fn doubtful_mark(text: &str) -> Option<char> {
+    let text = trimmed(text).trim_start_matches('+');
+    let (before, rest) = text.split_at_checked(leading_digits(text))?;
+    match *rest.as_bytes() {
+        [mark @ (b'.' | b','), b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ref exponent @ ..]
+            if matches!(exponent, [] | [b'e' | b'E', ..]) && is_first_group(before) =>
+        {
+            Some(mark.into())
+        }
+        _ => None,
+    }
+}
+
+/// How many digits `text` starts with.
+pub fn leading_digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
 /// The refusal of a number that [`reads_two_ways`], naming both readings.

@@ -26,7 +26,7 @@ pub fn settle(tokens: &mut Vec<Token<'_>>, text: &str) {
                 token.kind = Kind::Word(Meaning::Code(code));
             }
             Kind::Word(Meaning::Article) if place.next().is_some_and(is_singular_name) => {
-                token.kind = Kind::Number("1".to_owned());
+                token.kind = Kind::Number("1".into());
             }
             Kind::Word(Meaning::Filler) if place.points_to_other_rate(token.text) => {
                 token.kind = Kind::Word(Meaning::Unknown);
@@ -54,8 +54,8 @@ fn mute_instructions(tokens: &mut [Token<'_>]) {
             Some(Filler | Format | Aside | Article | The | Stop | Link(_) | Cue(_) | Cardinal(1))
         )
     };
-    for sentence in tokens.split_mut(|token| token.meaning() == Some(Meaning::Stop)) {
-        let about_form = sentence.iter().any(|token| token.meaning() == Some(Meaning::Format));
+    for sentence in tokens.split_mut(|token| token.means(Meaning::Stop)) {
+        let about_form = sentence.iter().any(|token| token.means(Meaning::Format));
         if about_form && sentence.iter().all(harmless) {
             sentence.iter_mut().for_each(|token| token.kind = Kind::Word(Meaning::Filler));
         }
@@ -68,6 +68,7 @@ fn join_names(tokens: &mut Vec<Token<'_>>) {
     while let Some((before, [first, after @ ..])) = tokens.split_at_checked(at) {
         let has_amount = before.last().is_some_and(Token::is_number);
         let joined = match after {
+            _ if !may_name_currency(first) => None,
             // In `100 CAD $73`, each has an amount of its own.
             [_, third, ..] if has_amount && third.is_number() => None,
             [number, _, fourth, ..] if number.is_number() && fourth.is_number() => None,
@@ -86,6 +87,11 @@ fn join_names(tokens: &mut Vec<Token<'_>>) {
             first.kind = Kind::Word(Meaning::Code(code));
         }
     }
+}
+
+fn may_name_currency(token: &Token<'_>) -> bool {
+    use Meaning::{Code, Homonym, Nation, Unit};
+    matches!(token.kind, Kind::Word(Code(_) | Homonym(_) | Nation(_) | Unit(_)))
 }
 
 /// The currency that both tokens name, one of them narrowing the other.
@@ -146,19 +152,19 @@ impl<'a> Place<'a> {
     }
 
     fn ends_sentence(self) -> bool {
-        self.next().is_none_or(|next| next.meaning() == Some(Meaning::Stop))
+        self.next().is_none_or(|next| next.means(Meaning::Stop))
     }
 
     /// Whether `word` here speaks of a rate other than the ECB's: `our rate`, `the rate I gave`.
     fn points_to_other_rate(self, word: &str) -> bool {
-        let is_rate = |token: &Token<'_>| token.meaning() == Some(Meaning::Cue(Cue::Rate));
+        let is_rate = |token: &Token<'_>| token.means(Meaning::Cue(Cue::Rate));
         (self.next().is_some_and(is_rate) && is_any(word, "my our this that these those"))
             || (self.before.last().is_some_and(is_rate) && is_any(word, "i we you that"))
     }
 
     /// Whether it follows an amount, is an item of a list of currencies, or stands alone.
     fn suits_only_currency(self) -> bool {
-        let says_something = |token: &&Token<'_>| token.meaning() != Some(Meaning::Filler);
+        let says_something = |token: &&Token<'_>| !token.means(Meaning::Filler);
         let next = self.after.iter().find(says_something);
         let ends_item =
             next.is_none_or(|next| {
@@ -168,7 +174,7 @@ impl<'a> Place<'a> {
                 )
             }) && !self.next().is_some_and(|next| next.text.eq_ignore_ascii_case("currencies"));
         let Some(previous) = self.before.iter().rfind(says_something) else {
-            return next.is_none_or(|next| next.meaning() == Some(Meaning::Stop));
+            return next.is_none_or(|next| next.means(Meaning::Stop));
         };
         match previous.meaning() {
             Some(Meaning::Link(Link::To | Link::Versus | Link::Per)) => ends_item,
@@ -183,11 +189,10 @@ impl<'a> Place<'a> {
     /// Whether a number here is part of a date: `in 2020`, `29 August`, `3 days ago`.
     fn suits_date(self, digits: &str) -> bool {
         let neighbours = [self.before.last(), self.next()];
-        let has =
-            |meaning| neighbours.iter().flatten().any(|token| token.meaning() == Some(meaning));
-        let after_in = self.before.last().is_some_and(|last| is_any(last.text, "in of"));
+        let has = |meaning| neighbours.iter().flatten().any(|token| token.means(meaning));
+        let after_in = || self.before.last().is_some_and(|last| is_any(last.text, "in of"));
         let is_year = digits.len() == 4 && matches!(digits.parse(), Ok(1900..2100_u16));
-        (has(Meaning::Time) || (after_in && is_year))
+        (has(Meaning::Time) || (is_year && after_in()))
             && !self.next().is_some_and(Token::is_currency)
     }
 }

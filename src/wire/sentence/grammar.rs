@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     domain::{
-        numeral::{self, Notation, Numeral},
+        numeral::{self, Notation},
         text::quoted,
     },
     wire::field::Field,
@@ -220,7 +220,7 @@ fn claim<'a>(phrases: &'a [Phrase<'a>], mood: Mood) -> Option<Roles<'a>> {
 /// The draft in which the phrases play `roles`, or why their numbers cannot be trusted.
 fn fill(roles: &Roles<'_>, mood: Mood, names_rate: bool) -> Result<Draft<'static>, String> {
     let numbers = || [roles.amount, roles.claimed, roles.rate].into_iter().flatten();
-    let two_ways = |text: &&str| ['.', ','].iter().any(|&mark| numeral::reads_two_ways(text, mark));
+    let two_ways = |text: &&str| numeral::doubtful_mark(text).is_some();
     let mut warnings = Vec::new();
     if let Some(number) = numbers().find(two_ways) {
         if numbers().any(|other| numeral::evidence(other) == Notation::DecimalComma) {
@@ -232,10 +232,7 @@ fn fill(roles: &Roles<'_>, mood: Mood, names_rate: bool) -> Result<Draft<'static
     }
     // What is not a number is left as it is, for the field's own reader to refuse.
     let field = |text: Option<&str>| {
-        let plain = |text: &str| {
-            Numeral::read(text, Notation::DecimalPoint)
-                .map_or_else(|_| text.into(), Numeral::to_plain)
-        };
+        let plain = |text| numeral::in_plain_notation(text).unwrap_or_else(|| text.to_owned());
         text.map(plain).map(Field::from).unwrap_or_default()
     };
     let is_pair = roles.source.is_some() && !roles.targets.is_empty();

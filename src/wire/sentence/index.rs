@@ -18,13 +18,18 @@ impl<T> Default for Index<T> {
     }
 }
 
-impl<T: Copy> Index<T> {
-    pub fn insert(&mut self, word: &str, value: T) {
+impl<T: Copy + Default> Index<T> {
+    /// Changes the value of `word`, which starts as the default.
+    pub fn update(&mut self, word: &str, change: &dyn Fn(&mut T)) {
         let Some(key) = key(word) else { return };
         let slot = self.slot(key);
-        if let Some(position) = self.slots.get_mut(slot) {
+        let Some(position) = self.slots.get_mut(slot) else { return };
+        if *position == FREE {
             *position = self.entries.len() as u16;
-            self.entries.push((key, value));
+            self.entries.push((key, T::default()));
+        }
+        if let Some((_, value)) = self.entries.get_mut(usize::from(*position)) {
+            change(value);
         }
     }
 

@@ -159,11 +159,26 @@ const ONES: &str = "zero one two three four five six seven eight nine ten eleven
     fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 
-static INDEX: LazyLock<Index<Meaning>> = LazyLock::new(|| {
-    let mut index = Index::default();
+/// What the lexicon has under one word.
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    pub meaning: Option<Meaning>,
+    /// It is the first word of a phrase, so the next word may belong to it.
+    pub opens_phrase: bool,
+}
+
+static INDEX: LazyLock<Index<Entry>> = LazyLock::new(|| {
+    let mut index = Index::<Entry>::default();
     let mut add = |meaning, words: &str| {
-        words.split(' ').for_each(|word| index.insert(word, meaning));
+        for word in words.split(' ') {
+            index.update(word, &|entry| entry.meaning = Some(meaning));
+            if let Some((first, _)) = word.split_once('-') {
+                index.update(first, &|entry| entry.opens_phrase = true);
+            }
+        }
     };
+    // Any code is understood, but to ask ISO 4217 takes longer than the rest of a sentence.
+    names::currencies().for_each(|code| add(Meaning::Code(code), &code.to_string()));
     WORDS.into_iter().for_each(|(meaning, words)| add(meaning, words));
     LARGE_SCALES.into_iter().for_each(|(power, words)| add(Meaning::Scale(power), words));
     (0..).zip(ONES.split(' ')).for_each(|(value, word)| add(Meaning::Cardinal(value), word));
@@ -172,9 +187,13 @@ static INDEX: LazyLock<Index<Meaning>> = LazyLock::new(|| {
     index
 });
 
-/// The meaning of a word, a mark or a phrase of two words, in any letter case.
+/// The entry of a word, a mark or a phrase of two words, in any letter case.
+pub fn entry(text: &str) -> Entry {
+    INDEX.get(text).unwrap_or_default()
+}
+
 pub fn meaning(text: &str) -> Option<Meaning> {
-    INDEX.get(text)
+    entry(text).meaning
 }
 
 #[cfg(test)]

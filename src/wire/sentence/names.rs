@@ -95,6 +95,11 @@ pub fn list(add: &mut dyn FnMut(Meaning, &'static str)) {
     add_table(NATIONS, Meaning::Nation);
 }
 
+/// The currencies that have a name here.
+pub fn currencies() -> impl Iterator<Item = Currency> {
+    UNITS.iter().flat_map(Unit::currencies)
+}
+
 impl Unit {
     /// The currency that it is taken for with nothing to narrow it.
     pub fn usual(&self) -> Option<Currency> {

@@ -4,6 +4,7 @@ use super::{
     lexicon::{Link, Meaning},
     scan::{Kind, Token},
 };
+use crate::domain::numeral::leading_digits;
 
 /// Whether `text` starts with a digit, or a point and a digit.
 pub fn starts(text: &str) -> bool {
@@ -12,47 +13,49 @@ pub fn starts(text: &str) -> bool {
 
 /// The bytes of the number that `text` starts with, with its separators and exponent.
 pub fn length(text: &str) -> usize {
-    fn digits(text: &str) -> usize {
-        text.bytes().take_while(u8::is_ascii_digit).count()
-    }
-    let mut rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let mut rest = after_digits(text);
     // A space groups thousands only in `1 000 000`: after a short first group, and before a mark.
-    let mut spaced = matches!(digits(text), 1..=3);
+    let mut spaced = matches!(leading_digits(text), 1..=3);
     loop {
         let grouped = rest.strip_prefix([' ', '\u{a0}', '\u{2009}', '\u{202f}']);
-        let next = grouped.filter(|next| spaced && digits(next) == 3).or_else(|| {
+        let next = grouped.filter(|next| spaced && leading_digits(next) == 3).or_else(|| {
             spaced = false;
             let exponent = rest.strip_prefix(['e', 'E']);
             let signed = exponent.map(|next| next.strip_prefix(['+', '-']).unwrap_or(next));
             signed.or_else(|| rest.strip_prefix(['.', ',', '\'', '’']))
         });
-        match next.filter(|next| digits(next) > 0) {
-            Some(next) => rest = next.trim_start_matches(|c: char| c.is_ascii_digit()),
+        match next.filter(|next| leading_digits(next) > 0) {
+            Some(next) => rest = after_digits(next),
             None => return text.len() - rest.len(),
         }
     }
 }
 
+fn after_digits(text: &str) -> &str {
+    text.get(leading_digits(text)..).unwrap_or_default()
+}
+
 /// Turns each scaled number, and each run of number words, into one number.
 pub fn join(tokens: &mut Vec<Token<'_>>) {
     let mut at = 0;
-    while let Some(rest @ [_, ..]) = tokens.get(at..) {
-        if let Some((count, number)) = scaled(rest).or_else(|| spelled(rest)) {
+    while let Some(rest @ [first, ..]) = tokens.get(at..) {
+        let joined = match &first.kind {
+            Kind::Number(digits) => scaled(digits, rest.get(1..).unwrap_or_default()),
+            Kind::Word(Meaning::Article | Meaning::Cardinal(_)) => spelled(rest),
+            _ => None,
+        };
+        if let Some((count, number)) = joined {
             tokens.drain(at + 1..at + count);
-            tokens
-                .get_mut(at)
-                .into_iter()
-                .for_each(|first| first.kind = Kind::Number(number.clone()));
+            if let Some(first) = tokens.get_mut(at) {
+                first.kind = Kind::Number(number.into());
+            }
         }
         at += 1;
     }
 }
 
 /// `2.5k`, `3 hundred thousand`.
-fn scaled(tokens: &[Token<'_>]) -> Option<(usize, String)> {
-    let [Token { kind: Kind::Number(digits), .. }, rest @ ..] = tokens else {
-        return None;
-    };
+fn scaled(digits: &str, rest: &[Token<'_>]) -> Option<(usize, String)> {
     let (count, power) = match (rest.first()?.meaning()?, rest.get(1).and_then(Token::meaning)) {
         (Meaning::Scale(2), Some(Meaning::Scale(power @ 3..))) => (3, power + 2),
         (Meaning::Scale(power), _) => (2, power),

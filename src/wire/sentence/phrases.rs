@@ -27,7 +27,8 @@ pub struct Phrase<'a> {
 #[derive(Debug, Default)]
 pub struct Said<'a> {
     pub phrases: Vec<Phrase<'a>>,
-    cues: Vec<Cue>,
+    /// A bit for each [`Cue`].
+    cues: u8,
     /// The date, or why it cannot be told.
     pub date: Option<Result<When, String>>,
     pub rounding: Option<&'static str>,
@@ -36,7 +37,11 @@ pub struct Said<'a> {
 
 impl Said<'_> {
     pub fn has(&self, cue: Cue) -> bool {
-        self.cues.contains(&cue)
+        self.cues & 1 << cue as u8 != 0
+    }
+
+    fn add_cue(&mut self, cue: Cue) {
+        self.cues |= 1 << cue as u8;
     }
 
     fn add_date(&mut self, date: Result<When, String>) {
@@ -69,21 +74,20 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
             continue;
         }
         tokens = rest;
-        let next =
-            rest.iter().find(|next| next.meaning() != Some(Meaning::The) && next.text != ":");
-        let leads_to_date = matches!(next, Some(Token { kind: Kind::Date(_), .. }));
         match token.kind {
             Kind::Date(ref date) => said.add_date(date.clone()),
             Kind::Word(Meaning::Time) => {
                 said.add_date(Err(format!("I cannot tell the day from {}", quoted(token.text))));
             }
             Kind::Word(Meaning::Link(Link::For | Link::Of | Link::At | Link::From))
-                if leads_to_date => {}
-            Kind::Word(_) if leads_to_date && token.text.eq_ignore_ascii_case("date") => {}
+                if leads_to_date(rest) => {}
+            Kind::Word(_) if token.text.eq_ignore_ascii_case("date") && leads_to_date(rest) => {}
             Kind::Word(Meaning::Link(Link::And) | Meaning::Stop) => links.and = true,
             Kind::Word(Meaning::Link(Link::Of)) if links.last == Some(Link::At) => {}
             Kind::Word(Meaning::Link(link)) => {
-                said.cues.extend((link == Link::HowMany).then_some(Cue::What));
+                if link == Link::HowMany {
+                    said.add_cue(Cue::What);
+                }
                 (links.last, links.the) = (Some(link), false);
             }
             Kind::Word(Meaning::The) => links.the = true,
@@ -93,7 +97,7 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
                     .last
                     .take_if(|link| *link == Link::To && matches!(cue, Cue::Convert | Cue::Check));
                 links.apart = true;
-                said.cues.push(cue);
+                said.add_cue(cue);
             }
             Kind::Word(Meaning::Rounding(rounding)) if said.rounding.is_none() => {
                 said.rounding = Some(rounding);
@@ -105,6 +109,11 @@ pub fn gather<'a>(mut tokens: &'a [Token<'a>]) -> Said<'a> {
         }
     }
     said
+}
+
+fn leads_to_date(rest: &[Token<'_>]) -> bool {
+    let next = rest.iter().find(|next| !next.means(Meaning::The) && next.text != ":");
+    matches!(next, Some(Token { kind: Kind::Date(_), .. }))
 }
 
 /// The value that `tokens` start with, and the tokens after it.

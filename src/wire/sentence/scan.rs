@@ -1,5 +1,7 @@
 //! Text to tokens: words, marks, numbers and dates, each with the meaning that it has alone.
 
+use std::{borrow::Cow, mem::discriminant};
+
 use time::Date;
 
 use super::{
@@ -7,15 +9,15 @@ use super::{
     numbers,
 };
 use crate::{
-    domain::{Currency, When, calendar::plus_days, when::parse_date},
+    domain::{Currency, When, calendar::plus_days, numeral::leading_digits, when::parse_date},
     wire::dates::Spelling,
 };
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+#[derive(Clone, Debug)]
+pub enum Kind<'a> {
     Word(Meaning),
     /// As written, with an exponent for any scale: `2.5k` is `2.5E3`.
-    Number(String),
+    Number(Cow<'a, str>),
     /// The date, or why it cannot be told.
     Date(Result<When, String>),
 }
@@ -23,7 +25,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: Kind<'a>,
 }
 
 impl Token<'_> {
@@ -32,6 +34,12 @@ impl Token<'_> {
             Kind::Word(meaning) => Some(meaning),
             _ => None,
         }
+    }
+
+    /// Inlined, so that another kind of word is told by one comparison.
+    #[inline(always)]
+    pub fn means(&self, meaning: Meaning) -> bool {
+        matches!(self.kind, Kind::Word(own) if discriminant(&own) == discriminant(&meaning) && own == meaning)
     }
 
     pub fn is_number(&self) -> bool {
@@ -89,10 +97,14 @@ fn ends_word(before: &str, rest: &str) -> bool {
 }
 
 fn word_length(text: &str) -> usize {
-    text.len() - text.trim_start_matches(char::is_alphabetic).len()
+    let ascii = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    match text.as_bytes().get(ascii) {
+        Some(0x80..) => text.len() - text.trim_start_matches(char::is_alphabetic).len(),
+        _ => ascii,
+    }
 }
 
-fn word(text: &str, today: Date) -> (usize, Option<Kind>) {
+fn word(text: &str, today: Date) -> (usize, Option<Kind<'_>>) {
     let (length, meaning) = known_word(text);
     let kind = match meaning {
         Meaning::Today => Kind::Date(Ok(When::Latest)),
@@ -119,15 +131,18 @@ fn known_word(text: &str) -> (usize, Meaning) {
         };
         return (whole, meaning.unwrap_or(Meaning::Unknown));
     }
+    let alone = lexicon::entry(word);
     let longer = match after.as_bytes() {
-        [b' ' | b'-' | b'_', ..] => entry(length + 1 + after.get(1..).map_or(0, word_length)),
+        [b' ' | b'-' | b'_', ..] if alone.opens_phrase => {
+            entry(length + 1 + after.get(1..).map_or(0, word_length))
+        }
         [b'$', ..] => entry(length + 1),
         [b'.', _, b'.', ..] => entry(length + 3),
         _ => None,
     };
     longer.unwrap_or_else(|| match word {
         "US" => (length, Meaning::Nation(Currency::from_letters(*b"USD"))),
-        _ => (length, lexicon::meaning(word).or_else(|| code(word)).unwrap_or(Meaning::Unknown)),
+        _ => (length, alone.meaning.or_else(|| code(word)).unwrap_or(Meaning::Unknown)),
     })
 }
 
@@ -150,18 +165,18 @@ fn push_pair<'a>(tokens: &mut Vec<Token<'a>>, word: &'a str) -> bool {
     pair.map(|(base, quote)| tokens.extend([base, link, quote])).is_some()
 }
 
-fn number(before: &str, text: &str, today: Date) -> (usize, Option<Kind>) {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+fn number<'a>(before: &str, text: &'a str, today: Date) -> (usize, Option<Kind<'a>>) {
+    let digits = leading_digits(text);
     // Eight digits are an amount, unless they follow "on".
-    let after_on = before.ends_with(" on ") || before.ends_with("On ");
-    let may_be_date = matches!(digits, 1 | 2 | 4) || (digits == 8 && after_on);
+    let after_on = || before.ends_with(" on ") || before.ends_with("On ");
+    let may_be_date = matches!(digits, 1 | 2 | 4) || (digits == 8 && after_on());
     if may_be_date && let Some(found) = date(text, today) {
         return found;
     }
     let length = numbers::length(text);
     let (written, after) = text.split_at_checked(length).unwrap_or((text, ""));
     let suffix = after.get(..word_length(after)).unwrap_or_default();
-    if ["st", "nd", "rd", "th", "am", "pm"].contains(&suffix) {
+    if matches!(suffix, "st" | "nd" | "rd" | "th" | "am" | "pm") {
         return (length + suffix.len(), Some(Kind::Word(Meaning::Time)));
     }
     match after.trim_start_matches(' ').strip_prefix('%') {
@@ -170,11 +185,11 @@ fn number(before: &str, text: &str, today: Date) -> (usize, Option<Kind>) {
         None if after.starts_with("- ") || (before.ends_with('(') && after.starts_with(')')) => {
             (length + 1, Some(Kind::Word(Meaning::Unknown)))
         }
-        None => (length, Some(Kind::Number(written.to_owned()))),
+        None => (length, Some(Kind::Number(written.into()))),
     }
 }
 
-fn date(text: &str, today: Date) -> Option<(usize, Option<Kind>)> {
+fn date(text: &str, today: Date) -> Option<(usize, Option<Kind<'_>>)> {
     let (spelling, rest) = Spelling::leading(text, today)?;
     let mut when = spelling.when(None).map_err(|error| error.into_message());
     // In `on August 29, 25 USD to EUR`, what looks like the year may be the amount.
@@ -186,12 +201,13 @@ fn date(text: &str, today: Date) -> Option<(usize, Option<Kind>)> {
     Some((text.len() - rest.len(), Some(Kind::Date(when))))
 }
 
-fn mark(text: &str, first: char) -> (usize, Option<Kind>) {
+fn mark(text: &str, first: char) -> (usize, Option<Kind<'_>>) {
     let entry = |length| Some((length, lexicon::meaning(text.get(..length)?)?));
-    if let Some((length, meaning)) = entry(3).or_else(|| entry(2)).or_else(|| entry(1)) {
+    let length = first.len_utf8();
+    let arrow = matches!(first, '-' | '=').then(|| entry(3).or_else(|| entry(2))).flatten();
+    if let Some((length, meaning)) = arrow.or_else(|| entry(length)) {
         return (length, Some(Kind::Word(meaning)));
     }
-    let length = first.len_utf8();
     if !DASHES.contains(&first) {
         return (length, Some(Kind::Word(Meaning::Unknown)));
     }
@@ -199,7 +215,7 @@ fn mark(text: &str, first: char) -> (usize, Option<Kind>) {
     if numbers::starts(after) {
         let length = numbers::length(after);
         let written = format!("-{}", after.get(..length).unwrap_or_default());
-        return (text.len() - after.len() + length, Some(Kind::Number(written)));
+        return (text.len() - after.len() + length, Some(Kind::Number(written.into())));
     }
     // Before an amount, as in `-$5` or `- USD 5`, a dash may be a minus sign.
     let ahead = after.trim_start_matches(' ').trim_start_matches(char::is_alphabetic);
