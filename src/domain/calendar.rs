@@ -35,6 +35,13 @@ impl Horizon {
         Self { now, today, expected: newest_by(PUBLISHED), due: newest_by(DUE) }
     }
 
+    /// The calendar at another instant. It changes only on the hour.
+    #[must_use]
+    pub fn moved_to(self, now: UtcDateTime) -> Self {
+        let same_hour = (now.date(), now.hour()) == (self.now.date(), self.now.hour());
+        if same_hour { Self { now, ..self } } else { Self::at(now) }
+    }
+
     /// When the fixing after the expected one is looked for.
     pub fn next_publication(self) -> UtcDateTime {
         published_at(working_day_after(self.expected))

@@ -12,7 +12,7 @@ pub mod run;
 pub mod settings;
 pub mod tasks;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use serde::Serialize;
 use time::UtcDateTime;
@@ -38,6 +38,7 @@ pub struct App {
     pub relay: relay::RelayState,
     /// The peers' cards, sessions and tokens.
     acquaintances: Acquaintances,
+    last_horizon: Cell<Horizon>,
 }
 
 impl App {
@@ -49,6 +50,7 @@ impl App {
             card_made: OnceCell::new(),
             relay: relay::RelayState::default(),
             acquaintances: Acquaintances::default(),
+            last_horizon: Horizon::at(UtcDateTime::UNIX_EPOCH).into(),
             ports,
         };
         for error in app.settings.errors() {
@@ -59,7 +61,9 @@ impl App {
 
     /// What the calendar expects now, or at `FIXED_NOW`.
     pub fn horizon(&self) -> Result<Horizon> {
-        Ok(Horizon::at(self.settings.fixed_now.clone()?.unwrap_or_else(|| self.ports.clock.now())))
+        let now = self.settings.fixed_now.clone()?.unwrap_or_else(|| self.ports.clock.now());
+        self.last_horizon.update(|last| last.moved_to(now));
+        Ok(self.last_horizon.get())
     }
 
     /// Logs a failure under the name `event`.

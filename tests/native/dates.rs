@@ -1,8 +1,11 @@
 //! Dates as people write them.
 
-use fxwitness::wire::dates::{self, Order, Spelling};
+use fxwitness::{
+    domain::{Horizon, when::parse_instant},
+    wire::dates::{self, Order, Spelling},
+};
 use proptest::prelude::*;
-use time::{Date, macros::date};
+use time::{Date, Duration, macros::date};
 
 use crate::arithmetic::seeded;
 
@@ -97,4 +100,17 @@ proptest! {
             prop_assert!(unaided == date.to_string() || unaided.contains("could mean"), "{}", unaided);
         }
     }
+}
+
+#[test]
+fn a_horizon_that_is_moved_is_the_horizon_of_that_instant() {
+    // Steps of seven minutes, through Easter and the change to summer time.
+    let mut horizon = Horizon::at(parse_instant("2026-03-26T00:00:00Z").unwrap());
+    for _ in 0..3000 {
+        let now = horizon.now + Duration::minutes(7);
+        horizon = horizon.moved_to(now);
+        assert_eq!(horizon, Horizon::at(now));
+    }
+    let next_day = horizon.now + Duration::DAY;
+    assert_eq!(horizon.moved_to(next_day), Horizon::at(next_day));
 }
