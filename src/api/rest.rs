@@ -24,9 +24,7 @@ const PAGE_HEADERS: [&str; 7] = [
 
 /// The fields of a JSON body.
 pub fn fields<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
-    let text = json::text(body)?;
-    json::check_nesting(text)?;
-    json::object(text)
+    json::request(json::text(body)?)
 }
 
 pub async fn convert(request: Request<'_>) -> Result<Response> {

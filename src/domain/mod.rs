@@ -22,6 +22,7 @@ pub mod selection;
 pub mod series;
 pub mod sorted;
 pub mod text;
+pub mod uuid;
 pub mod verify;
 pub mod when;
 

@@ -6,7 +6,7 @@ use super::{
     field::Field,
     json::{self, Raw, Written},
 };
-use crate::domain::{Error, Kind, text::quoted};
+use crate::domain::{Error, Kind, compose::compose, text::quoted};
 
 /// The body is not JSON.
 pub const PARSE_ERROR: i32 = -32700;
@@ -57,8 +57,7 @@ struct Envelope<'a> {
 impl<'a> Call<'a> {
     /// Reads one message. A fault comes with the id, if that much could be read.
     pub fn read(text: &'a str) -> Result<Self, (Id<'a>, Fault)> {
-        let envelope = json::check_nesting(text).and_then(|()| json::object(text));
-        let Envelope { jsonrpc, id, method, params } = envelope.map_err(|error| {
+        let Envelope { jsonrpc, id, method, params } = json::request(text).map_err(|error| {
             let is_json = json::syntax_error(text).is_none();
             (
                 None,
@@ -119,21 +118,30 @@ impl Fault {
 
 /// The reply that carries `result`.
 pub fn success(id: Id<'_>, result: &impl Serialize) -> Vec<u8> {
-    reply(id, "result", |bytes| json::append(bytes, result))
+    success_written(id, |bytes| json::append(bytes, result))
+}
+
+/// The reply whose result is added by `write`, for JSON that is already text.
+pub fn success_written(id: Id<'_>, write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = opening(id);
+    compose!(&mut bytes; br#","result":"#);
+    write(&mut bytes);
+    bytes.push(b'}');
+    bytes
 }
 
 /// The reply that carries `fault`.
 pub fn failure(id: Id<'_>, fault: &Fault) -> Vec<u8> {
-    reply(id, "error", |bytes| json::append(bytes, fault))
+    let mut bytes = opening(id);
+    compose!(&mut bytes; br#","error":"#);
+    json::append(&mut bytes, fault);
+    bytes.push(b'}');
+    bytes
 }
 
-/// The reply whose `member` is written by `write`, for JSON that is already text.
-pub fn reply(id: Id<'_>, member: &str, write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+fn opening(id: Id<'_>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(2048);
-    for piece in [r#"{"jsonrpc":"2.0","id":"#, id.map_or("null", Raw::get), ",\"", member, "\":"] {
-        bytes.extend_from_slice(piece.as_bytes());
-    }
-    write(&mut bytes);
-    bytes.push(b'}');
+    compose!(&mut bytes; br#"{"jsonrpc":"2.0","id":"#);
+    bytes.extend_from_slice(id.map_or("null", Raw::get).as_bytes());
     bytes
 }

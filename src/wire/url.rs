@@ -17,11 +17,12 @@ impl<'a> Url<'a> {
     /// its host, where parsers disagree.
     pub fn parse(text: &'a str) -> Option<Self> {
         let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"))?;
-        let in_host = |byte: &u8| byte.is_ascii_alphanumeric() || b".-_:[]".contains(byte);
+        let in_host = |byte: &u8| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':' | b'[' | b']')
+        };
         let host_length = rest.bytes().take_while(in_host).count();
         let (origin, rest) = text.split_at_checked(text.len() - rest.len() + host_length)?;
-        let rest = rest.split_once('#').map_or(rest, |(before, _)| before);
-        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let (path, query) = cut_at(cut_at(rest, b'#').0, b'?');
         let path = if path.is_empty() { "/" } else { path };
         (host_length > 0 && path.starts_with('/')).then_some(Self { origin, path, query })
     }
@@ -62,4 +63,10 @@ impl<'a> Url<'a> {
         self.is_https() == other.is_https()
             && self.authority().eq_ignore_ascii_case(other.authority())
     }
+}
+
+/// What stands before the first `mark`, and what after. `split_once` is slow to start in Wasm.
+fn cut_at(text: &str, mark: u8) -> (&str, &str) {
+    let length = text.bytes().take_while(|&byte| byte != mark).count();
+    (text.get(..length).unwrap_or(text), text.get(length + 1..).unwrap_or_default())
 }

@@ -244,6 +244,19 @@ fn a_pinned_calendar_hides_later_fixings_from_a_year() {
 }
 
 #[test]
+fn a_body_may_nest_to_the_limit_and_no_deeper() {
+    let isolate = World::new(&[]).isolate();
+    let convert = |levels: usize| {
+        let (down, up) = ("[".repeat(levels - 1), "]".repeat(levels - 1));
+        let terms = r#""amount":"1","source_currency":"EUR","target_currencies":["USD"]"#;
+        let body = format!(r#"{{{terms},"x":{down}{up}}}"#);
+        isolate.post("/api/convert", body)
+    };
+    assert_eq!(convert(32).status, 200, "{:?}", convert(32));
+    assert_eq!(convert(33).json()["error"]["message"], "JSON may nest 32 levels deep at most");
+}
+
+#[test]
 fn a_wrong_route_method_or_body_is_a_typed_error() {
     let isolate = World::new(&[]).isolate();
     let nested = format!(r#"{{"x":{}{}}}"#, "[".repeat(40), "]".repeat(40));

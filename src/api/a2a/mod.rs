@@ -87,7 +87,7 @@ async fn send(
     let params: SendParams<'_> = call.params()?;
     let (message, view) = (params.message()?, params.view()?);
     let reply = match request.caller.reply_to(&message, !streams && params.waits()).await? {
-        Reply::Message { id, context_id, text } => encoder.message(&id, &context_id, &text),
+        Reply::Message { id, context_id, text } => encoder.message(id, &context_id, &text),
         Reply::Task(task) => encoder.task(&task, view),
         Reply::Running(run) if streams => return Ok(stream::follow(encoder, view, *run)),
         Reply::Running(run) => encoder.task(&run.0, view),

@@ -47,7 +47,7 @@ impl Reply {
 
     /// A result whose members `write` adds.
     fn written(id: Id<'_>, era: Era, write: &dyn Fn(&mut Vec<u8>)) -> Self {
-        let body = jsonrpc::reply(id, "result", |json| {
+        let body = jsonrpc::success_written(id, |json| {
             json.push(b'{');
             write(json);
             if era == Era::Stateless {

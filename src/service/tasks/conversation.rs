@@ -5,9 +5,9 @@ use std::iter;
 
 use futures_util::FutureExt;
 
-use super::{Action, Job, Order, Refusal, Trouble, Updates, conclude, shard_of_context, uuid};
+use super::{Action, Job, Order, Refusal, Trouble, Updates, conclude, shard_of_context};
 use crate::{
-    domain::{Error, Result, limits, peer::PeerAnswer, run::RunRequest},
+    domain::{Error, Result, limits, peer::PeerAnswer, run::RunRequest, uuid::Uuid},
     service::{
         App,
         access::{Caller, Cost},
@@ -29,11 +29,11 @@ pub enum Reply {
     /// The answer itself.
     Message {
         /// The reply's own id.
-        id: String,
+        id: Uuid,
         /// The caller's context, or a new one.
         context_id: String,
         /// One JSON object a line.
-        text: String,
+        text: Vec<u8>,
     },
     /// A task that has ended, or that asks a question.
     Task(Box<Task>),
@@ -43,7 +43,7 @@ pub enum Reply {
 
 /// What the messages so far call for.
 enum Step {
-    Answer(String),
+    Answer(Vec<u8>),
     Question(String),
     Run(Box<RunRequest>, Vec<String>),
 }
@@ -69,17 +69,20 @@ impl Caller<'_> {
         Ok(match ask {
             Ask::Convert(conversion) => {
                 let mut lines = Vec::with_capacity(384 * conversion.targets.len());
-                for mut quote in self.app.convert(&conversion).await? {
+                for quote in &mut self.app.convert(&conversion).await? {
                     quote.warnings.extend_from_slice(&warnings);
-                    lines.extend((!lines.is_empty()).then_some(b'\n'));
-                    json::append_quote(&mut lines, &quote);
+                    json::append_quote(&mut lines, quote);
+                    lines.push(b'\n');
                 }
-                Step::Answer(String::from_utf8(lines).unwrap_or_default())
+                lines.pop();
+                Step::Answer(lines)
             }
             Ask::Verify(claim, wants_receipt) => {
                 let mut verification = self.verify(&claim, wants_receipt).boxed_local().await?;
                 verification.reference.warnings.extend(warnings);
-                Step::Answer(json::write(&verification))
+                let mut line = json::buffer();
+                json::append_verification(&mut line, &verification);
+                Step::Answer(line)
             }
             Ask::Run(request) => Step::Run(Box::new(request), warnings),
         })
@@ -93,10 +96,10 @@ impl Caller<'_> {
     ) -> Result<Reply, Trouble> {
         self.spend(Cost::Tasks).await?;
         let [mut id, context] = self.app.random();
-        let context_id = message.context_id.map_or_else(|| uuid(context), str::to_owned);
-        id[0] = shard_of_context(&context_id);
+        let context_id = message.context_id.map_or_else(|| context.to_string(), str::to_owned);
+        id.0[0] = shard_of_context(&context_id);
         let task = Task {
-            id: uuid(id),
+            id: id.to_string(),
             context_id,
             state: State::Working,
             updated_ms: 0,
@@ -156,10 +159,10 @@ impl Caller<'_> {
         task.updated_ms = app.now_ms();
         let mut job = None;
         match step {
-            Ok(Step::Answer(text)) => conclude(&mut task, Ok(text)),
+            Ok(Step::Answer(text)) => conclude(&mut task, json::text(&text).map(str::to_owned)),
             Ok(Step::Question(question)) => {
                 let ([id, _], text) = (app.random(), question.into());
-                task.history.push(turn(uuid(id), true, Content { text, data: None }));
+                task.history.push(turn(id.to_string(), true, Content { text, data: None }));
                 task.state = State::InputRequired;
             }
             Ok(Step::Run(request, warnings)) => match app.plan_run(*request) {
@@ -202,17 +205,17 @@ impl App {
         content::read(messages, self.horizon()?.today)
     }
 
-    fn message(&self, asked: &Message<'_>, text: String) -> Reply {
+    fn message(&self, asked: &Message<'_>, text: Vec<u8>) -> Reply {
         let [id, context] = self.random();
-        let context_id = asked.context_id.map_or_else(|| uuid(context), str::to_owned);
-        Reply::Message { id: uuid(id), context_id, text }
+        let context_id = asked.context_id.map_or_else(|| context.to_string(), str::to_owned);
+        Reply::Message { id, context_id, text }
     }
 
     /// Enough for two ids, in one call to the runtime.
-    fn random(&self) -> [[u8; 16]; 2] {
+    fn random(&self) -> [Uuid; 2] {
         let mut bytes = [[0; 16]; 2];
         self.ports.entropy.fill(bytes.as_flattened_mut());
-        bytes
+        bytes.map(Uuid)
     }
 
     /// The job's Run, as JSON.

@@ -237,19 +237,3 @@ fn shard_of_context(context_id: &str) -> u8 {
 fn shard_of_task(id: &str) -> Option<u8> {
     u8::from_str_radix(id.get(..2)?, 16).ok().filter(|&shard| shard < SHARDS && id.len() == 36)
 }
-
-/// The version 4 UUID of these random bytes.
-fn uuid(mut bytes: [u8; 16]) -> String {
-    bytes[6] = bytes[6] & 0x0f | 0x40;
-    bytes[8] = bytes[8] & 0x3f | 0x80;
-    let mut text = *b"00000000-0000-0000-0000-000000000000";
-    let hex = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
-    for (byte, at) in
-        bytes.into_iter().zip([0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34])
-    {
-        if let Some([high, low, ..]) = text.get_mut(at..) {
-            (*high, *low) = (hex(byte >> 4), hex(byte & 15));
-        }
-    }
-    String::from_utf8(text.into()).unwrap_or_default()
-}

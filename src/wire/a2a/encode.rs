@@ -11,7 +11,7 @@ use super::{
     task::{Arrival, Page, State, Task, Turn},
 };
 use crate::{
-    domain::when::IsoInstant,
+    domain::{compose::compose, uuid::Uuid, when::IsoInstant},
     wire::{
         json::{self, Raw},
         jsonrpc::{self, Id},
@@ -99,13 +99,27 @@ struct Event<'a> {
 }
 
 impl Encoder<'_> {
-    /// The reply that is a message of one text part.
-    pub fn message(self, message_id: &str, context_id: &str, text: &str) -> Vec<u8> {
-        let (kind, role, parts) = (self.kind("message"), self.role(true), vec![self.text(text)]);
-        self.wrapped(
-            "message",
-            &Message { kind, message_id, context_id, task_id: None, role, parts },
-        )
+    /// The reply that is a message of one text part. Most replies are, so it has a template.
+    pub fn message(self, message_id: Uuid, context_id: &str, text: &[u8]) -> Vec<u8> {
+        jsonrpc::success_written(self.id, |json| {
+            match self.version {
+                Version::V1 => compose!(json; br#"{"message":{"#),
+                Version::V03 => compose!(json; br#"{"kind":"message","#),
+            }
+            compose!(json; br#""messageId":""#, message_id, br#"","contextId":"#);
+            json::add_quoted(json, context_id.as_bytes());
+            match self.version {
+                Version::V1 => compose!(json; br#","role":"ROLE_AGENT","parts":[{"text":"#),
+                Version::V03 => {
+                    compose!(json; br#","role":"agent","parts":[{"kind":"text","text":"#)
+                }
+            }
+            json::add_quoted(json, text);
+            match self.version {
+                Version::V1 => compose!(json; b"}]}}"),
+                Version::V03 => compose!(json; b"}]}"),
+            }
+        })
     }
 
     /// The reply to a message, or the first event of a stream, that is a task.
@@ -166,7 +180,7 @@ impl Encoder<'_> {
     }
 
     fn wrapped(self, member: &str, value: &impl Serialize) -> Vec<u8> {
-        jsonrpc::reply(self.id, "result", |bytes| {
+        jsonrpc::success_written(self.id, |bytes| {
             if self.version == Version::V03 {
                 return json::append(bytes, value);
             }

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::jsonrpc::{self, Fault};
 pub use super::peer::card::Version;
-use crate::domain::text::quoted;
+use crate::domain::text::{quoted, trimmed};
 
 /// What a call asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +61,13 @@ impl Method {
 
 /// Refuses a stated `A2A-Version` that is not served. A patch number plays no part.
 pub fn check_version(stated: &str) -> Result<(), Fault> {
-    let mut numbers = stated.trim().split('.');
-    match (numbers.next(), numbers.next()) {
-        (Some("1"), Some("0") | None) | (Some("0"), Some("3")) | (Some(""), None) => Ok(()),
+    match trimmed(stated).as_bytes() {
+        []
+        | b"1"
+        | b"1.0"
+        | b"0.3"
+        | [b'1', b'.', b'0', b'.', ..]
+        | [b'0', b'.', b'3', b'.', ..] => Ok(()),
         _ => Err(Reason::VersionNotSupported
             .fault(format!("A2A {} is not served: use 1.0 or 0.3", quoted(stated)))),
     }

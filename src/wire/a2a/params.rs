@@ -46,6 +46,10 @@ pub struct View {
     pub artifacts: bool,
 }
 
+impl View {
+    const WHOLE: Self = Self { history: usize::MAX, artifacts: true };
+}
+
 /// The params of `SendMessage` and `SendStreamingMessage`.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -102,7 +106,7 @@ impl SendParams<'_> {
 
     /// How much of a task the caller wants to see.
     pub fn view(&self) -> Result<View, Fault> {
-        view(self.configuration.as_ref().unwrap_or(&Object::default()))
+        self.configuration.as_ref().map_or(Ok(View::WHOLE), view)
     }
 
     /// Whether the caller waits for a run to end.
@@ -243,7 +247,7 @@ fn id<'a>(field: &'a Field<'_>, name: &str) -> Result<Option<&'a str>, Fault> {
 
 fn view(params: &Object<'_>) -> Result<View, Fault> {
     let length = read(params, "historyLength", "0 or more", |text| text.parse().ok())?;
-    Ok(View { history: length.unwrap_or(usize::MAX), artifacts: true })
+    Ok(length.map_or(View::WHOLE, |history| View { history, ..View::WHOLE }))
 }
 
 /// A state's name in 1.0, from that, its number or its name in 0.3.

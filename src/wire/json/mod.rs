@@ -27,18 +27,32 @@ pub fn text(bytes: &[u8]) -> Result<&str> {
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
+/// Reads a JSON object that a caller sent, which must not nest past the limit.
+pub fn request<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    object_within(Scanner::within(text, limits::NESTING))
+        .map_err(|error| check_nesting(text).err().unwrap_or(error))
+}
+
 /// Reads a JSON object.
 pub fn object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    if !text.trim_ascii_start().starts_with('{') {
+    object_within(Scanner::new(text))
+}
+
+fn object_within<'a, T: Deserialize<'a>>(mut scanner: Scanner<'a>) -> Result<T> {
+    if !scanner.text.trim_ascii_start().starts_with('{') {
         return Err(Error::invalid("expected a JSON object"));
     }
-    read(text)
+    read_all(&mut scanner)
 }
 
 /// Reads one value of any type.
 pub fn read<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    let mut scanner = Scanner::new(text);
-    match T::deserialize(&mut scanner) {
+    read_all(&mut Scanner::new(text))
+}
+
+fn read_all<'a, T: Deserialize<'a>>(scanner: &mut Scanner<'a>) -> Result<T> {
+    let text = scanner.text;
+    match T::deserialize(&mut *scanner) {
         Ok(value) if scanner.peek().is_none() => Ok(value),
         Ok(_) => Err(unreadable(text, "something follows it")),
         Err(misfit) => Err(unreadable(text, &format!("{misfit}, at byte {}", scanner.position()))),

@@ -36,6 +36,9 @@ impl<'de> Scanner<'de> {
     #[inline(never)]
     fn text(&mut self) -> Outcome<Cow<'de, str>> {
         let inside = self.string().ok_or(Misfit("expected a string".into()))?;
+        if !self.escaped {
+            return Ok(inside.into());
+        }
         unescape(inside).ok_or(Misfit("a string is not valid Unicode".into()))
     }
 

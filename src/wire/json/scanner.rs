@@ -10,15 +10,23 @@ const DEEPEST: usize = 128;
 
 /// A position in a text. A method that gives none has met something that is not JSON.
 pub struct Scanner<'a> {
-    text: &'a str,
+    pub(super) text: &'a str,
     at: usize,
-    depth: usize,
+    /// How many more objects and arrays may be entered.
+    room: usize,
+    /// Whether the last string had an escape.
+    pub(super) escaped: bool,
 }
 
 impl<'a> Scanner<'a> {
     /// The start of `text`.
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, depth: 0 }
+        Self::within(text, DEEPEST)
+    }
+
+    /// The start of `text`, which may nest `levels` deep.
+    pub(super) fn within(text: &'a str, levels: usize) -> Self {
+        Self { text, at: 0, room: levels, escaped: false }
     }
 
     /// How many bytes have been passed.
@@ -83,9 +91,9 @@ impl<'a> Scanner<'a> {
 
     /// Enters an object or an array, and says whether it holds anything.
     pub(super) fn open(&mut self, opening: u8, closing: u8) -> Option<bool> {
-        self.mark(opening).filter(|()| self.depth < DEEPEST)?;
+        self.mark(opening).filter(|()| self.room > 0)?;
         let holds = self.mark(closing).is_none();
-        self.depth += usize::from(holds);
+        self.room -= usize::from(holds);
         Some(holds)
     }
 
@@ -96,7 +104,7 @@ impl<'a> Scanner<'a> {
             return Some(true);
         }
         self.mark(closing)?;
-        self.depth -= 1;
+        self.room += 1;
         Some(false)
     }
 
@@ -104,6 +112,7 @@ impl<'a> Scanner<'a> {
     pub fn string(&mut self) -> Option<&'a str> {
         self.mark(b'"')?;
         let start = self.at;
+        self.escaped = false;
         loop {
             self.at += plain_length(self.rest());
             self.at += match self.rest() {
@@ -112,6 +121,7 @@ impl<'a> Scanner<'a> {
                 [b'\\', b'u', rest @ ..] if code_unit(rest).is_some() => 6,
                 _ => return None,
             };
+            self.escaped = true;
         }
         self.at += 1;
         self.text.get(start..self.at - 1)
