@@ -51,7 +51,8 @@ impl IncomingRequest {
     /// The runtime decodes what is not UTF-8 as U+FFFD, which changes the length. Such a body must
     /// still be refused, so it is made invalid again.
     fn undecoded(&self, text: String) -> Vec<u8> {
-        let mended = text.contains(char::REPLACEMENT_CHARACTER)
+        let mended = !text.is_ascii()
+            && text.contains(char::REPLACEMENT_CHARACTER)
             && self.declared_length() != Some(text.len() as u64);
         if mended { vec![u8::MAX] } else { text.into_bytes() }
     }

@@ -11,13 +11,17 @@ mod tasks;
 use std::{cell::RefCell, rc::Rc};
 
 use futures_util::FutureExt;
-use js_sys::Object;
+use js_sys::{Object, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use worker::Env;
 
 use self::{bindings::Bindings, exchange::IncomingRequest, fetch::Fetcher, runtime::Runtime};
 use crate::{api, ports::Ports, service::App};
+
+/// Smaller and quicker than Rust's own for Wasm.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 thread_local! {
     static ISOLATE: RefCell<Option<(Env, Rc<App>)>> = const { RefCell::new(None) };
@@ -71,13 +75,16 @@ pub fn serve(
     method: String,
     url: String,
     body: Option<String>,
-) -> Result<JsValue, JsValue> {
+) -> JsValue {
     let (app, incoming) = (app(env), IncomingRequest::new(request, headers, body));
     let mut answer = Box::pin(async move {
         exchange::respond(api::handle(&app, &method, &url, &incoming).await).map(Into::into)
     });
     // A future that is not ready is polled again with a real waker, which replaces this one.
-    answer.as_mut().now_or_never().unwrap_or_else(|| Ok(future_to_promise(answer).into()))
+    match answer.as_mut().now_or_never() {
+        Some(response) => response.unwrap_or_else(|thrown| Promise::reject(&thrown).into()),
+        None => future_to_promise(answer).into(),
+    }
 }
 
 /// Does the cron's work.
