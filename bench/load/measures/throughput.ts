@@ -13,6 +13,8 @@ export const LOAD_TARGETS = ["empty", "canned", "a2a", "mcp", "receipt", "sdk", 
 export type LoadTarget = (typeof LOAD_TARGETS)[number];
 
 const DISTINCT_REQUESTS = 5000;
+/** V8 takes about ten seconds of load to optimise a Worker. */
+const WARM_UP_BURSTS = 5;
 /** The agents print 28 digits where we print 20, so they are held to the first ones. */
 const AGENT_CHARACTERS = 13;
 
@@ -60,7 +62,7 @@ export async function throughput(bench: Bench, wanted: readonly LoadTarget[]): P
   for (const [name, load] of await startLoads(bench, wanted)) {
     const drive = driver(bench.folder, load);
     // Untimed, for the compilers, and for the agents to fetch their rates.
-    await drive(8, bench.seconds);
+    await drive(8, WARM_UP_BURSTS * bench.seconds);
     steps.push(
       ...bench.connections.map((connections) => async () => {
         const { perSecond, p50Ms, p99Ms } = await drive(
