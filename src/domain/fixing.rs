@@ -77,11 +77,28 @@ impl Fixing {
 /// was computed by someone else; the bound also keeps every product exact.
 pub fn read_leg(text: &str) -> Option<Decimal> {
     const MAX_DIGITS: u32 = 10;
+    if let Some(leg) = read_usual_leg(text) {
+        return Some(leg);
+    }
     let (value, _) = Numeral::read(text, Notation::Unknown).ok()?.value()?;
     let leg = value.normalize();
     let short =
         digit_count(leg.mantissa().unsigned_abs()) <= MAX_DIGITS && leg.scale() <= MAX_DIGITS;
     (short && !leg.is_zero()).then_some(leg)
+}
+
+/// A short leg with no zero to drop, in one pass: a cold request may read 8,000 for each year.
+fn read_usual_leg(text: &str) -> Option<Decimal> {
+    let length = u32::try_from(text.len()).ok().filter(|&length| length <= 9)?;
+    let (mut digits, mut places) = (0, None);
+    for (position, byte) in (1..).zip(text.bytes()) {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u32::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(length - position),
+            _ => return None,
+        }
+    }
+    (digits % 10 != 0).then(|| Decimal::from_parts(digits, 0, 0, false, places.unwrap_or(0)))
 }
 
 /// The two legs of a pair, from one fixing.

@@ -54,7 +54,8 @@ pub fn read_table(text: &str) -> Result<Vec<Fixing>> {
 }
 
 fn read_row(line: &str, currencies: &[Currency]) -> Option<Fixing> {
-    let mut cells = line.split(',');
+    // A search for a single `char` is slow to start, and the cells are short.
+    let mut cells = line.split([',']);
     let mut fixing = Fixing::new(parse_date(cells.next()?)?, currencies.len());
     for &currency in currencies {
         match cells.next()? {

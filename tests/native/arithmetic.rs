@@ -154,3 +154,14 @@ fn minor_units_are_those_of_iso_4217() {
         assert_eq!(code.minor_units(), listed.map_or(withdrawn, u32::from), "{code}");
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(5000))]
+
+    #[test]
+    fn a_leg_is_read_to_its_last_digit_that_counts(text in r"[0-9]{1,6}(\.[0-9]{1,4})?") {
+        let leg = text.parse::<Decimal>().unwrap().normalize();
+        let expected = (!leg.is_zero()).then(|| leg.to_string());
+        prop_assert_eq!(read_leg(&text).map(|leg| leg.to_string()), expected);
+    }
+}
