@@ -19,10 +19,6 @@ use worker::Env;
 use self::{bindings::Bindings, exchange::IncomingRequest, fetch::Fetcher, runtime::Runtime};
 use crate::{api, ports::Ports, service::App};
 
-/// Smaller and quicker than Rust's own for Wasm.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 thread_local! {
     static ISOLATE: RefCell<Option<(Env, Rc<App>)>> = const { RefCell::new(None) };
 }
