@@ -62,7 +62,12 @@ impl Iterator for Pieces {
         let rows_left = audit.row_count() - audit.summary().rows;
         piece.reserve_exact((rows_left * ROW_BYTES).min(PIECE_BYTES) + ROW_BYTES);
         let sign = |claim: &Claim, verification: &Verification| {
-            Ok(app.notary()?.sign(claim, verification, &issuer.clone()?, app.horizon()?.now))
+            Ok(app.require_notary()?.sign(
+                claim,
+                verification,
+                &issuer.clone()?,
+                app.horizon()?.now,
+            ))
         };
         let finished = report.advance(audit, &app.rates.history(), &sign, &mut piece, PIECE_BYTES);
         *pending = (!finished).then(Vec::new);

@@ -72,7 +72,7 @@ impl App {
             fixed_now: self.settings.fixed_now.clone()?.map(IsoInstant),
             last_upstream_error,
             last_store_error,
-            setting_errors: self.settings.errors().cloned().collect(),
+            setting_errors: self.settings.errors().cloned().chain(self.notary().err()).collect(),
             memory_bytes: memory_bytes(),
         })
     }

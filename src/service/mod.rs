@@ -19,7 +19,7 @@ use time::UtcDateTime;
 
 use self::{peers::Acquaintances, rates::Rates, settings::Settings};
 use crate::{
-    domain::{Error, Horizon, Result},
+    domain::{Error, Horizon, Result, receipt::Notary},
     ports::Ports,
     wire::json,
 };
@@ -39,6 +39,7 @@ pub struct App {
     /// The peers' cards, sessions and tokens.
     acquaintances: Acquaintances,
     last_horizon: Cell<Horizon>,
+    notary: OnceCell<Result<Option<Notary>>>,
 }
 
 impl App {
@@ -51,6 +52,7 @@ impl App {
             relay: relay::RelayState::default(),
             acquaintances: Acquaintances::default(),
             last_horizon: Horizon::at(UtcDateTime::UNIX_EPOCH).into(),
+            notary: OnceCell::new(),
             ports,
         };
         for error in app.settings.errors() {
@@ -64,6 +66,15 @@ impl App {
         let now = self.settings.fixed_now.clone()?.unwrap_or_else(|| self.ports.clock.now());
         self.last_horizon.update(|last| last.moved_to(now));
         Ok(self.last_horizon.get())
+    }
+
+    /// What signs receipts, if `SIGNING_KEY` is set.
+    fn notary(&self) -> Result<Option<&Notary>> {
+        let read = || {
+            settings::read_notary(&*self.ports.variables)
+                .inspect_err(|error| self.log_failure("bad_setting", error))
+        };
+        self.notary.get_or_init(read).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
     /// Logs a failure under the name `event`.

@@ -69,8 +69,7 @@ impl App {
 
     /// The keys that check this deployment's receipts.
     pub fn receipt_keys(&self) -> Result<KeySet> {
-        let notary = self.settings.notary.as_ref().map_err(Clone::clone)?;
-        let mut keys: Vec<_> = notary.iter().map(|notary| notary.public_key().clone()).collect();
+        let mut keys = Vec::from_iter(self.notary()?.map(|notary| notary.public_key().clone()));
         for retired in self.settings.retired_keys.clone()? {
             if !keys.contains(&retired) {
                 keys.push(retired);
@@ -79,8 +78,8 @@ impl App {
         Ok(KeySet { keys })
     }
 
-    pub(super) fn notary(&self) -> Result<&Notary> {
-        self.settings.notary.as_ref().map_err(Clone::clone)?.as_ref().ok_or_else(|| {
+    pub(super) fn require_notary(&self) -> Result<&Notary> {
+        self.notary()?.ok_or_else(|| {
             let remedy = "make one with `fxwitness keygen`, and store it with `wrangler secret put SIGNING_KEY`";
             Error::invalid(format!("a receipt needs the secret SIGNING_KEY, which is not set: {remedy}")).at("receipt")
         })
@@ -90,7 +89,7 @@ impl App {
 impl Caller<'_> {
     /// The judgement of `claim`, with a receipt if one is wanted.
     pub async fn verify(self, claim: &Claim, wants_receipt: bool) -> Result<Verification> {
-        let notary = wants_receipt.then(|| self.app.notary()).transpose()?;
+        let notary = wants_receipt.then(|| self.app.require_notary()).transpose()?;
         let mut verification = self.app.verify(claim).await?;
         if let Some(notary) = notary {
             let (issuer, now) = (self.public_url()?, self.app.horizon()?.now);

@@ -36,7 +36,7 @@ pub enum Access {
     Private,
 }
 
-/// Every setting, or what is wrong with it.
+/// Every setting but [the signing key](read_notary), or what is wrong with it.
 pub struct Settings {
     /// `FRANKFURTER_URL` without a trailing slash; none if it is `off`.
     pub upstream: Result<Option<String>>,
@@ -50,8 +50,6 @@ pub struct Settings {
     pub access: Result<Access>,
     /// `API_KEYS`.
     pub api_keys: ApiKeys,
-    /// `SIGNING_KEY`.
-    pub notary: Result<Option<Notary>>,
     /// `RETIRED_KEYS`.
     pub retired_keys: Result<Vec<PublicKey>>,
     /// `PUBLIC_URL` without a trailing slash.
@@ -89,8 +87,6 @@ impl Settings {
                 .guard(read_access)
                 .map(|access| access.unwrap_or(Access::Public)),
             api_keys: ApiKeys::new(&variables.get("API_KEYS").unwrap_or_default()),
-            notary: setting("SIGNING_KEY", "a private Ed25519 JWK, as `fxwitness keygen` prints")
-                .read(|text| Notary::from_jwk(&json::object(text).ok()?)),
             retired_keys: setting("RETIRED_KEYS", "a JSON list of public Ed25519 JWKs")
                 .read(|text| {
                     json::read::<Vec<Jwk>>(text).ok()?.iter().map(PublicKey::from_jwk).collect()
@@ -116,7 +112,6 @@ impl Settings {
             self.tolerance.as_ref().err(),
             self.peers.as_ref().err(),
             self.access.as_ref().err(),
-            self.notary.as_ref().err(),
             self.retired_keys.as_ref().err(),
             self.public_url.as_ref().err(),
             self.allowed_origins.as_ref().err(),
@@ -126,6 +121,14 @@ impl Settings {
         .flatten()
         .chain(&self.missing_secrets)
     }
+}
+
+/// `SIGNING_KEY`. Checking that its halves belong together would double the CPU time of a first
+/// request, so it is read apart from the others, when it is needed.
+pub fn read_notary(variables: &dyn Variables) -> Result<Option<Notary>> {
+    let (name, expected) = ("SIGNING_KEY", "a private Ed25519 JWK, as `fxwitness keygen` prints");
+    Setting { text: variables.get(name), name, expected }
+        .read(|text| Notary::from_jwk(&json::object(text).ok()?))
 }
 
 struct Setting {

@@ -163,6 +163,19 @@ fn a_receipt_without_a_sound_key_says_what_to_set() {
     }
 }
 
+#[test]
+fn a_wrong_key_is_looked_at_only_when_needed_and_logged_once() {
+    let world = World::new(&[("SIGNING_KEY", &KEY.replace("11qY", "22qY"))]);
+    let isolate = world.isolate();
+    let converted = isolate.get("/api/convert?amount=1&source_currency=EUR&target_currencies=USD");
+    assert_eq!((converted.status, world.logs.take()), (200, vec![]));
+
+    assert_eq!(isolate.get("/health").json()["setting_errors"][0]["field"], "SIGNING_KEY");
+    assert_eq!(isolate.get("/.well-known/jwks.json").status, 502);
+    let logs = world.logs.take();
+    assert!(matches!(&logs[..], [line] if line.contains("SIGNING_KEY")), "{logs:?}");
+}
+
 proptest! {
     #![proptest_config(seeded(5_000))]
 
