@@ -25,14 +25,15 @@ pub enum Link {
     Amount,
 }
 
-/// A word that shows what is wanted, wherever it stands.
+/// A word that shows what is wanted, wherever it stands. Each is a bit, so that a byte holds a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Cue {
-    Convert,
-    Check,
-    Rate,
-    What,
-    Yes,
+    Convert = 1,
+    Check = 1 << 1,
+    Rate = 1 << 2,
+    What = 1 << 3,
+    Yes = 1 << 4,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,6 +200,7 @@ pub fn meaning(text: &str) -> Option<Meaning> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{domain::calendar::FIRST_FIXING, wire::sentence::scan};
 
     #[test]
     fn every_word_fits_the_index_and_has_one_meaning() {
@@ -206,6 +208,17 @@ mod tests {
         names::list(&mut |meaning, words| lists.push((meaning, words)));
         for (listed, words) in lists {
             words.split(' ').for_each(|word| assert_eq!(meaning(word), Some(listed), "{word}"));
+        }
+    }
+
+    #[test]
+    fn every_mark_is_scanned_whole() {
+        for (listed, words) in WORDS {
+            for mark in words.split(' ').filter(|word| !word.starts_with(char::is_alphabetic)) {
+                let tokens = scan::tokens(mark, FIRST_FIXING);
+                let found: Vec<_> = tokens.iter().map(|it| (it.text, it.meaning())).collect();
+                assert_eq!(found, [(mark, Some(listed))]);
+            }
         }
     }
 }

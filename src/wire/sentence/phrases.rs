@@ -37,11 +37,11 @@ pub struct Said<'a> {
 
 impl Said<'_> {
     pub fn has(&self, cue: Cue) -> bool {
-        self.cues & 1 << cue as u8 != 0
+        self.cues & cue as u8 != 0
     }
 
     fn add_cue(&mut self, cue: Cue) {
-        self.cues |= 1 << cue as u8;
+        self.cues |= cue as u8;
     }
 
     fn add_date(&mut self, date: Result<When, String>) {
