@@ -66,8 +66,13 @@ function scaled(values: number[], divisor: number): number[] {
   return values.map((value) => value / divisor);
 }
 
+/** Each server's requests a second, at the most connections. */
+function fullRates(series: Series, connections: number[]): Series {
+  return (name) => series(`load/${name}/${Math.max(...connections)}/per_second`);
+}
+
 function bars(series: Series, connections: number[]): Bar[] {
-  const rate = (name: string) => series(`load/${name}/${Math.max(...connections)}/per_second`);
+  const rate = fullRates(series, connections);
   const agents = AGENTS.flatMap((name) =>
     connections.map((count) => series(`load/${name}/${count}/per_second`)),
   );
@@ -131,6 +136,14 @@ function holds({ values, bound, limit }: Omit<Bar, "title" | "unit">): string {
   return (bound === "at least" ? middle >= limit : middle <= limit) ? "yes" : "**no**";
 }
 
+/** What the runtime leaves for any MCP server to reach. */
+function ceilingRows(rate: Series): string[][] {
+  return (["empty", "mcp", "sdk"] as const).flatMap((name) => {
+    const values = ratio(rate("canned"), rate(name));
+    return values.length > 0 ? [[LOAD_TITLES[name], spread(values, "×")]] : [];
+  });
+}
+
 function loadRows(series: Series, connections: number[]): string[][] {
   return Object.entries(LOAD_TITLES).flatMap(([name, title]) =>
     connections.flatMap((count) => {
@@ -145,7 +158,7 @@ function loadRows(series: Series, connections: number[]): string[][] {
 }
 
 function timeRows(series: Series, connections: number[]): string[][] {
-  const rate = (name: string) => series(`load/${name}/${Math.max(...connections)}/per_second`);
+  const rate = fullRates(series, connections);
   const receipt = paired(
     rate("receipt"),
     rate("mcp"),
@@ -177,6 +190,10 @@ export function report({ started_at, machine, rounds, seconds, samples }: Result
   ]);
   const tables: [string[], string[][]][] = [
     [["Measure", "Result", "Bar", "Holds"], barRows],
+    [
+      ["The canned reply against", "Requests a second"],
+      ceilingRows(fullRates(series, connections)),
+    ],
     [
       ["Server", "Connections", "Requests a second", "p50, ms", "p99, ms"],
       loadRows(series, connections),

@@ -81,6 +81,15 @@ test("a file that cannot be opened says where and why", () => {
   for (const [content, reason] of refusals) assert.throws(() => readResults(content), reason);
 });
 
+test("the canned reply is set against each Worker that was measured, round by round", () => {
+  const results = readBenchResults(stored("bench-v1.json"));
+  assert.doesNotMatch(report(results), /canned/);
+  results.samples["load/canned/64/per_second"] = [7000, 6000, 8000];
+  const table = report(results).replace(/ +/g, " ");
+  assert.ok(table.includes("| Empty Worker | 0.75× (0.7 to 0.8) |"), table);
+  assert.doesNotMatch(table, /SDK Worker, MCP verify/);
+});
+
 test("benchmark results of format 1 still open, and a bar holds only if measured and met", () => {
   const table = report(readBenchResults(stored("bench-v1.json"))).replace(/ +/g, " ");
   for (const row of [

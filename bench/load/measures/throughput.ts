@@ -7,10 +7,13 @@ import { startFrankfurter } from "../../stand-in/frankfurter.ts";
 import { alternate, type Bench, burstSeconds, startBaseline, startOurs } from "../bench.ts";
 import { conversions } from "../inputs.ts";
 import { a2aConvert, mcpVerify, mcpVerifyWithReceipt, type Probe } from "../requests.ts";
-import { driver, type Load } from "../wrk.ts";
+import { type Driver, driver, type Load } from "../wrk.ts";
 
-export const LOAD_TARGETS = ["empty", "canned", "a2a", "mcp", "receipt", "sdk", "agents"] as const;
+/** In the order of their turns: a machine's speed drifts, so Workers that a bar compares are adjacent. */
+export const LOAD_TARGETS = ["a2a", "empty", "mcp", "sdk", "canned", "receipt", "agents"] as const;
 export type LoadTarget = (typeof LOAD_TARGETS)[number];
+
+type Prober = (conversion: Conversion, id: number) => Probe;
 
 const DISTINCT_REQUESTS = 5000;
 /** V8 takes about ten seconds of load to optimise a Worker. */
@@ -18,35 +21,42 @@ const WARM_UP_BURSTS = 5;
 /** The agents print 28 digits where we print 20, so they are held to the first ones. */
 const AGENT_CHARACTERS = 13;
 
-function agentConvert(version: string) {
-  return (conversion: Conversion, id: number): Probe => ({
+function agentConvert(version: string): Prober {
+  return (conversion, id) => ({
     ...a2aConvert(conversion, id, version),
     needles: [conversion.converted_amount.slice(0, AGENT_CHARACTERS)],
   });
 }
 
+/** Starts the servers, and gives the load for each by its name in the results. */
 async function startLoads(bench: Bench, wanted: readonly LoadTarget[]) {
   const inputs = conversions(1, DISTINCT_REQUESTS, pinnedFixing());
-  const load = (origin: string, probe: (input: Conversion, id: number) => Probe): Load => ({
+  const load = (origin: string, probe: Prober): Load => ({
     origin,
     probes: inputs.map((input, index) => probe(input, index + 1)),
     matchBy: "id",
   });
+  const fixedReply = async (name: string, probe: Prober): Promise<Load> => {
+    const ignored: Prober = (input, id) => ({ ...probe(input, id), needles: ["ok"] });
+    return { ...load(await startBaseline(bench, name), ignored), matchBy: "order" };
+  };
+  let ourUrl: string | undefined;
+  const ours = async (probe: Prober) => {
+    ourUrl ??= await startOurs(bench);
+    return load(ourUrl, probe);
+  };
+  const workers = {
+    a2a: () => ours(a2aConvert),
+    empty: () => fixedReply("empty", a2aConvert),
+    mcp: () => ours(mcpVerify),
+    sdk: async () => load(await startBaseline(bench, "mcp-sdk"), mcpVerify),
+    canned: () => fixedReply("canned", mcpVerify),
+    receipt: () => ours(mcpVerifyWithReceipt),
+  };
   const loads = new Map<string, Load>();
-  for (const [name, probe] of Object.entries({ empty: a2aConvert, canned: mcpVerify })) {
-    if (!wanted.some((target) => target === name)) continue;
-    const ignored = (input: Conversion, id: number) => ({ ...probe(input, id), needles: ["ok"] });
-    loads.set(name, { ...load(await startBaseline(bench, name), ignored), matchBy: "order" });
+  for (const target of wanted) {
+    if (target !== "agents") loads.set(target, await workers[target]());
   }
-  let ours: string | undefined;
-  const probes = { a2a: a2aConvert, mcp: mcpVerify, receipt: mcpVerifyWithReceipt };
-  for (const name of ["a2a", "mcp", "receipt"] as const) {
-    if (!wanted.includes(name)) continue;
-    ours ??= await startOurs(bench);
-    loads.set(name, load(ours, probes[name]));
-  }
-  if (wanted.includes("sdk"))
-    loads.set("sdk", load(await startBaseline(bench, "mcp-sdk"), mcpVerify));
   if (wanted.includes("agents")) {
     const frankfurter = bench.own(await startFrankfurter({ until: PINNED_DAY }));
     const { peers } = bench.own(await startAgents({ frankfurterUrl: frankfurter.url }));
@@ -58,22 +68,20 @@ async function startLoads(bench: Bench, wanted: readonly LoadTarget[]) {
 }
 
 export async function throughput(bench: Bench, wanted: readonly LoadTarget[]): Promise<void> {
-  const steps = [];
+  const drivers: [string, Driver][] = [];
   for (const [name, load] of await startLoads(bench, wanted)) {
     const drive = driver(bench.folder, load);
     // Untimed, for the compilers, and for the agents to fetch their rates.
     await drive(8, WARM_UP_BURSTS * bench.seconds);
-    steps.push(
-      ...bench.connections.map((connections) => async () => {
-        const { perSecond, p50Ms, p99Ms } = await drive(
-          connections,
-          burstSeconds(bench, connections),
-        );
-        bench.record(`load/${name}/${connections}/per_second`, perSecond);
-        bench.record(`load/${name}/${connections}/p50_ms`, p50Ms);
-        bench.record(`load/${name}/${connections}/p99_ms`, p99Ms);
-      }),
-    );
+    drivers.push([name, drive]);
   }
+  const steps = bench.connections.flatMap((connections) =>
+    drivers.map(([name, drive]) => async () => {
+      const burst = await drive(connections, burstSeconds(bench, connections));
+      bench.record(`load/${name}/${connections}/per_second`, burst.perSecond);
+      bench.record(`load/${name}/${connections}/p50_ms`, burst.p50Ms);
+      bench.record(`load/${name}/${connections}/p99_ms`, burst.p99Ms);
+    }),
+  );
   await alternate(bench.rounds, steps);
 }
