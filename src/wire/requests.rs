@@ -58,17 +58,12 @@ impl<'a> ConvertFields<'a> {
             self.target_currencies
                 .required("target_currencies", |text| field::list(text, Currency::parse))?,
         )?;
-        with_terms(conversion, &self.date, &self.rounding)
+        Ok(Conversion {
+            when: when(&self.date, "date")?,
+            rounding: rounding(&self.rounding)?,
+            ..conversion
+        })
     }
-}
-
-/// `conversion` at the date and with the rounding that these fields ask for.
-pub fn with_terms(
-    conversion: Conversion,
-    date: &Field<'_>,
-    ties: &Field<'_>,
-) -> Result<Conversion> {
-    Ok(Conversion { when: when(date, "date")?, rounding: rounding(ties)?, ..conversion })
 }
 
 /// A conversion to one currency.

@@ -1,16 +1,14 @@
 //! A request as far as it has been told: what is known, what is missing and what is in doubt.
 
-use core::mem::take;
-
 use serde::Deserialize;
 
 use super::{lexicon::Meaning, names::Unit, scan::Token};
 use crate::{
-    domain::{Amount, Claim, Conversion, Currency, Result, run::RunRequest, text::quoted},
+    domain::{Claim, Conversion, Currency, Result, run::RunRequest, text::quoted},
     wire::{
         field::{self, Field},
         json,
-        requests::{ClaimFields, with_terms},
+        requests::{ClaimFields, ConvertFields},
         run::RunFields,
     },
 };
@@ -199,49 +197,45 @@ impl<'a> Draft<'a> {
                 self.warnings.push(format!("{} was read as {}.", quoted(written), name.text()));
             }
         }
-        let is_run = self.mode.text().or(self.peers.text()).is_some();
-        let ask = match self.source.as_ref().and_then(Named::code) {
-            Some(source) if !is_run && self.goal != Goal::Check => {
-                let amount = self.amount.required("amount", Amount::parse)?;
-                let targets = self.targets.iter().filter_map(Named::code).collect();
-                let conversion = Conversion::new(amount, source, targets)?;
-                Ask::Convert(with_terms(conversion, &self.date, &self.rounding)?)
-            }
-            _ => self.as_fields(is_run)?,
-        };
-        Ok(Reading::Whole(ask, take(&mut self.warnings)))
-    }
-
-    /// A run or a claim, read from its fields as any protocol's is.
-    fn as_fields(&mut self, is_run: bool) -> Result<Ask> {
         let source_currency = self.source.as_ref().map(Named::text).unwrap_or_default().into();
         let targets = self.targets_text().into();
-        let (amount, date) = (take(&mut self.amount), take(&mut self.date));
-        let tolerance = take(&mut self.tolerance);
-        if is_run {
+        let Self { amount, converted_amount, rate, date, rounding, tolerance, receipt, .. } = self;
+        let Self { mode, peers, .. } = self;
+        let ask = if mode.text().or(peers.text()).is_some() {
             let fields = RunFields {
                 amount,
                 source_currency,
                 target_currencies: targets,
                 date,
-                rounding: take(&mut self.rounding),
-                mode: take(&mut self.mode),
-                peers: take(&mut self.peers),
+                rounding,
+                mode,
+                peers,
                 tolerance,
             };
-            return Ok(Ask::Run(fields.read()?));
-        }
-        let fields = ClaimFields {
-            amount,
-            source_currency,
-            target_currency: targets,
-            converted_amount: take(&mut self.converted_amount),
-            rate: take(&mut self.rate),
-            date,
-            tolerance,
-            receipt: take(&mut self.receipt),
+            Ask::Run(fields.read()?)
+        } else if self.goal == Goal::Check {
+            let fields = ClaimFields {
+                amount,
+                source_currency,
+                target_currency: targets,
+                converted_amount,
+                rate,
+                date,
+                tolerance,
+                receipt,
+            };
+            Ask::Verify(fields.read()?, fields.wants_receipt()?)
+        } else {
+            let fields = ConvertFields {
+                amount,
+                source_currency,
+                target_currencies: targets,
+                date,
+                rounding,
+            };
+            Ask::Convert(fields.read()?)
         };
-        Ok(Ask::Verify(fields.read()?, fields.wants_receipt()?))
+        Ok(Reading::Whole(ask, self.warnings))
     }
 
     /// The date, unless the latest rates are meant.
