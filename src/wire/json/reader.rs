@@ -12,19 +12,26 @@ use super::{RAW, scanner::Scanner, string::unescape};
 /// Why JSON does not fit a type. It need not say what is wrong with the syntax.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Misfit(Cow<'static, str>);
+#[expect(clippy::box_collection, reason = "one word keeps every `Result` of the reader small")]
+pub struct Misfit(Box<String>);
 
 type Outcome<T> = Result<T, Misfit>;
 
-const NOT_JSON: Misfit = Misfit(Cow::Borrowed("it is not JSON"));
+const NOT_JSON: &str = "it is not JSON";
+
+#[cold]
+#[inline(never)]
+fn misfit(reason: &str) -> Misfit {
+    Misfit(Box::new(reason.to_owned()))
+}
 
 impl de::Error for Misfit {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(message.to_string().into())
+        misfit(&message.to_string())
     }
 
     fn invalid_type(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self(format!("expected {expected}").into())
+        misfit(&format!("expected {expected}"))
     }
 
     fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
@@ -35,32 +42,32 @@ impl de::Error for Misfit {
 impl<'de> Scanner<'de> {
     #[inline(never)]
     fn text(&mut self) -> Outcome<Cow<'de, str>> {
-        let inside = self.string().ok_or(Misfit("expected a string".into()))?;
+        let inside = self.string().ok_or_else(|| misfit("expected a string"))?;
         if !self.escaped {
             return Ok(inside.into());
         }
-        unescape(inside).ok_or(Misfit("a string is not valid Unicode".into()))
+        unescape(inside).ok_or_else(|| misfit("a string is not valid Unicode"))
     }
 
     #[inline(never)]
     fn raw(&mut self) -> Outcome<&'de str> {
-        Ok(self.value().ok_or(NOT_JSON)?.get())
+        Ok(self.value().ok_or_else(|| misfit(NOT_JSON))?.get())
     }
 
     #[inline(never)]
     fn integer(&mut self) -> Outcome<i64> {
-        self.raw()?.parse().map_err(|_| Misfit("expected a whole number".into()))
+        self.raw()?.parse().map_err(|_| misfit("expected a whole number"))
     }
 
     #[inline(never)]
     fn object(&mut self) -> Outcome<Entries<'_, 'de>> {
-        let more = self.open(b'{', b'}').ok_or(Misfit("expected an object".into()))?;
+        let more = self.open(b'{', b'}').ok_or_else(|| misfit("expected an object"))?;
         Ok(Entries { scanner: self, more })
     }
 
     #[inline(never)]
     fn array(&mut self) -> Outcome<Entries<'_, 'de>> {
-        let more = self.open(b'[', b']').ok_or(Misfit("expected a list".into()))?;
+        let more = self.open(b'[', b']').ok_or_else(|| misfit("expected a list"))?;
         Ok(Entries { scanner: self, more })
     }
 }
@@ -165,18 +172,18 @@ impl<'de> Entries<'_, 'de> {
             return Ok(None);
         }
         let key = self.scanner.text()?;
-        self.scanner.mark(b':').ok_or(NOT_JSON)?;
+        self.scanner.mark(b':').ok_or_else(|| misfit(NOT_JSON))?;
         Ok(Some(key))
     }
 
     #[inline(never)]
     fn go_on(&mut self, closing: u8) -> Outcome<()> {
-        self.more = self.scanner.go_on(closing).ok_or(NOT_JSON)?;
+        self.more = self.scanner.go_on(closing).ok_or_else(|| misfit(NOT_JSON))?;
         Ok(())
     }
 
     fn require_end(&self) -> Outcome<()> {
-        if self.more { Err(Misfit("expected fewer items".into())) } else { Ok(()) }
+        if self.more { Err(misfit("expected fewer items")) } else { Ok(()) }
     }
 }
 
