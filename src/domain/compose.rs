@@ -41,6 +41,12 @@ macro_rules! written_as_ascii {
             }
         }
 
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                Self::from_utf8(value.ascii().into()).unwrap_or_default()
+            }
+        }
+
         impl core::fmt::Display for $name {
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 formatter.write_str(str::from_utf8(&self.ascii()).unwrap_or_default())

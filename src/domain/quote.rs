@@ -56,11 +56,12 @@ impl Conversion {
     /// One quote for each target, in order.
     pub fn quotes(&self, history: &History, horizon: Horizon) -> Result<Vec<Quote>> {
         let wanted = self.when.fixing_day(horizon)?;
-        let quote = |pair| {
+        let mut quotes = Vec::with_capacity(self.targets.len());
+        for pair in self.pairs() {
             let (choice, legs) = history.choose_for(pair, wanted, horizon)?;
-            Quote::new(self.amount, pair, choice, legs, self.rounding)
-        };
-        self.pairs().map(quote).collect()
+            quotes.push(Quote::new(self.amount, pair, choice, legs, self.rounding)?);
+        }
+        Ok(quotes)
     }
 }
 

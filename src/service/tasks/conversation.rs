@@ -207,7 +207,7 @@ impl App {
 
     fn message(&self, asked: &Message<'_>, text: Vec<u8>) -> Reply {
         let [id, context] = self.random();
-        let context_id = asked.context_id.map_or_else(|| context.to_string(), str::to_owned);
+        let context_id = asked.context_id.map_or_else(|| context.into(), str::to_owned);
         Reply::Message { id, context_id, text }
     }
 

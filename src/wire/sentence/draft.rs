@@ -78,7 +78,7 @@ impl Named {
     pub fn text(&self) -> String {
         match self {
             Self::Shared(unit, written) if unit.usual().is_none() => written.clone(),
-            _ => self.code().map(|code| code.to_string()).unwrap_or_default(),
+            _ => self.code().map(String::from).unwrap_or_default(),
         }
     }
 }
@@ -244,6 +244,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn targets_text(&self) -> String {
-        self.targets.iter().map(Named::text).collect::<Vec<_>>().join(", ")
+        let names = self.targets.iter().map(Named::text);
+        names.reduce(|list, name| list + ", " + &name).unwrap_or_default()
     }
 }
