@@ -40,21 +40,36 @@ function liveInstance(): number {
 
 wasm.rehearse();
 
+function serve(request: Request, env: unknown): Answer {
+  liveInstance();
+  return wasm.serve(env, request, request.method, request.url);
+}
+
+/** Reads the body here, and the headers that MCP and A2A ask of every request. */
+function serveShortPost(request: Request, env: unknown, url: string, headers: Headers): Answer {
+  // Under load, a header costs three times as much once the body has been waited for.
+  const origin = headers.get("origin");
+  const accept = headers.get("accept");
+  const mcpVersion = headers.get("mcp-protocol-version");
+  const a2aVersion = headers.get("a2a-version");
+  const withBody = (body: string): Answer => {
+    liveInstance();
+    return wasm.serve_short_post(env, request, url, body, origin, accept, mcpVersion, a2aVersion);
+  };
+  // If the body is cut off, Rust finds that too, and says so in the route's protocol.
+  return request.text().then(withBody, () => serve(request, env));
+}
+
 export default {
   fetch(request: Request, env: unknown): Answer {
-    const { headers, method, url } = request;
-    const serve = (body?: string): Answer => {
-      liveInstance();
-      return wasm.serve(env, request, headers, method, url, body);
-    };
-    if (method !== "POST") return serve();
+    if (request.method !== "POST") return serve(request, env);
+    const { headers, url } = request;
     const length = Number(headers.get("content-length"));
     // Text is cheaper to ask for than bytes, but a file to audit may be in any encoding.
     if (length > 0 && length <= SHORT_BODY_BYTES && !url.includes("/api/audit")) {
-      // If the body is cut off, Rust finds that too, and says so in the route's protocol.
-      return request.text().then(serve, () => serve());
+      return serveShortPost(request, env, url, headers);
     }
-    return afterUpload(request, serve());
+    return afterUpload(request, serve(request, env));
   },
 
   scheduled: (_event: unknown, env: unknown): Promise<void> => wasm.refresh(env),

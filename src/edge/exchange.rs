@@ -32,16 +32,39 @@ thread_local! {
     static PLAIN_INIT: Result<ResponseInit, JsValue> = plain_init();
 }
 
-/// A request whose parts cross into Wasm only when they are asked for.
+/// A request whose parts cross into Wasm only when they are asked for, unless they came with it.
 pub struct IncomingRequest {
     request: web_sys::Request,
-    headers: HeaderMap,
-    read_already: Cell<Option<String>>,
+    body: Cell<Option<String>>,
+    usual_headers: Option<UsualHeaders>,
+}
+
+/// The headers that MCP and A2A ask of every request.
+pub struct UsualHeaders {
+    pub origin: Option<String>,
+    pub accept: Option<String>,
+    pub mcp_version: Option<String>,
+    pub a2a_version: Option<String>,
 }
 
 impl IncomingRequest {
-    pub fn new(request: web_sys::Request, headers: Headers, body: Option<String>) -> Self {
-        Self { request, headers: headers.unchecked_into(), read_already: Cell::new(body) }
+    pub fn new(request: web_sys::Request) -> Self {
+        Self { request, body: Cell::default(), usual_headers: None }
+    }
+
+    pub fn read_already(request: web_sys::Request, body: String, headers: UsualHeaders) -> Self {
+        Self { request, body: Some(body).into(), usual_headers: Some(headers) }
+    }
+
+    fn ask_for_header(&self, name: &'static str) -> Option<String> {
+        let headers: HeaderMap = self.request.headers().unchecked_into();
+        HEADER_NAMES.with_borrow_mut(|names| {
+            if let Some((_, known)) = names.iter().find(|(known, _)| *known == name) {
+                return headers.get(known);
+            }
+            names.push((name, name.into()));
+            headers.get(&names.last()?.1)
+        })
     }
 
     fn declared_length(&self) -> Option<u64> {
@@ -65,17 +88,17 @@ impl IncomingRequest {
 #[async_trait(?Send)]
 impl Incoming for IncomingRequest {
     fn header(&self, name: &'static str) -> Option<String> {
-        HEADER_NAMES.with_borrow_mut(|names| {
-            if let Some((_, known)) = names.iter().find(|(known, _)| *known == name) {
-                return self.headers.get(known);
-            }
-            names.push((name, name.into()));
-            self.headers.get(&names.last()?.1)
-        })
+        match (&self.usual_headers, name) {
+            (Some(usual), "origin") => usual.origin.clone(),
+            (Some(usual), "accept") => usual.accept.clone(),
+            (Some(usual), "mcp-protocol-version") => usual.mcp_version.clone(),
+            (Some(usual), "a2a-version") => usual.a2a_version.clone(),
+            _ => self.ask_for_header(name),
+        }
     }
 
     async fn body(&self, limit: usize) -> Result<Option<Vec<u8>>> {
-        if let Some(text) = self.read_already.take() {
+        if let Some(text) = self.body.take() {
             return Ok(Some(self.undecoded(text)).filter(|body| body.len() <= limit));
         }
         let body = match self.declared_length() {

@@ -8,7 +8,7 @@ mod rsa;
 mod runtime;
 mod tasks;
 
-use std::{cell::RefCell, rc::Rc};
+use std::{borrow::Cow, cell::RefCell, rc::Rc};
 
 use futures_util::FutureExt;
 use js_sys::{Object, Promise};
@@ -16,7 +16,12 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use worker::Env;
 
-use self::{bindings::Bindings, exchange::IncomingRequest, fetch::Fetcher, runtime::Runtime};
+use self::{
+    bindings::Bindings,
+    exchange::{IncomingRequest, UsualHeaders},
+    fetch::Fetcher,
+    runtime::Runtime,
+};
 use crate::{api, ports::Ports, service::App};
 
 thread_local! {
@@ -62,17 +67,30 @@ pub fn rehearse() {
 }
 
 /// Answers a request: with a `Response` if that takes no I/O, else with a promise of one.
-/// `entry.ts` has read what every request needs, and `body` too if it is short.
 #[wasm_bindgen]
-pub fn serve(
+pub fn serve(env: &Env, request: web_sys::Request, method: String, url: String) -> JsValue {
+    answer(env, method.into(), url, IncomingRequest::new(request))
+}
+
+/// The same for a POST whose body and usual headers `entry.ts` has read.
+#[wasm_bindgen]
+#[expect(clippy::too_many_arguments, reason = "a struct would cross field by field")]
+pub fn serve_short_post(
     env: &Env,
     request: web_sys::Request,
-    headers: web_sys::Headers,
-    method: String,
     url: String,
-    body: Option<String>,
+    body: String,
+    origin: Option<String>,
+    accept: Option<String>,
+    mcp_version: Option<String>,
+    a2a_version: Option<String>,
 ) -> JsValue {
-    let (app, incoming) = (app(env), IncomingRequest::new(request, headers, body));
+    let headers = UsualHeaders { origin, accept, mcp_version, a2a_version };
+    answer(env, "POST".into(), url, IncomingRequest::read_already(request, body, headers))
+}
+
+fn answer(env: &Env, method: Cow<'static, str>, url: String, incoming: IncomingRequest) -> JsValue {
+    let app = app(env);
     let mut answer = Box::pin(async move {
         exchange::respond(api::handle(&app, &method, &url, &incoming).await).map(Into::into)
     });

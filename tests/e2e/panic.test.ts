@@ -34,15 +34,15 @@ test("the request after a panic is answered, and tasks are kept", async (t) => {
     onLog() {},
   });
   t.after(close);
-  const post = async (path: string, body: unknown, headers = {}) =>
-    readReply(
-      await fetch(directUrl + path, { method: "POST", body: JSON.stringify(body), headers }),
-    );
+  const post = async (path: string, body: unknown) =>
+    readReply(await fetch(directUrl + path, { method: "POST", body: JSON.stringify(body) }));
 
   const { id } = (await post("/a2a", a2aSend({ text: "Convert 100 EUR" }))).json.result.task;
   const verify = toolCall("verify_conversion", CLAIM);
+  // The Wasm asks for the media type of a body that is not JSON.
+  const trapped = { method: "POST", body: "{", headers: { "content-type": "trap" } };
   for (let round = 0; round < 3; round++) {
-    assert.equal((await post("/mcp", verify, { origin: "trap" })).status, 500);
+    assert.equal((await fetch(`${directUrl}/a2a`, trapped)).status, 500);
     assert.equal((await post("/mcp", verify)).json?.result.structuredContent.verdict, "confirmed");
     assert.equal((await post("/a2a", rpc("GetTask", { id }))).json?.result.id, id);
   }
