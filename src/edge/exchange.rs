@@ -72,11 +72,14 @@ impl IncomingRequest {
     }
 
     /// The runtime decodes what is not UTF-8 as U+FFFD, which changes the length. Such a body must
-    /// still be refused, so it is made invalid again.
+    /// still be refused, so it is made invalid again. The runtime also drops a byte order mark.
     fn undecoded(&self, text: String) -> Vec<u8> {
+        let is_whole = |declared: u64| {
+            [text.len(), text.len() + '\u{feff}'.len_utf8()].contains(&(declared as usize))
+        };
         let mended = !text.is_ascii()
             && text.contains(char::REPLACEMENT_CHARACTER)
-            && self.declared_length() != Some(text.len() as u64);
+            && !self.declared_length().is_some_and(is_whole);
         if mended { vec![u8::MAX] } else { text.into_bytes() }
     }
 

@@ -158,14 +158,20 @@ test("the manual's table gives every limit in the source", () => {
 
 for (const padding of [0, 20_000]) {
   test(`a body with ${padding} bytes of padding must be UTF-8, though it may hold U+FFFD`, async () => {
-    const send = (note: number[]) => {
+    const send = (note: number[], mark = "") => {
       const rest = `",${JSON.stringify(CLAIM).slice(1)}${" ".repeat(padding)}`;
-      const body = Buffer.concat([Buffer.from('{"note":"'), Buffer.from(note), Buffer.from(rest)]);
+      const body = Buffer.concat([
+        Buffer.from(`${mark}{"note":"`),
+        Buffer.from(note),
+        Buffer.from(rest),
+      ]);
       return fetch(`${worker.directUrl}/api/verify`, { method: "POST", body });
     };
-    assert.equal((await send([0xef, 0xbf, 0xbd])).status, 200);
-    const refusal = await send([0xe9]);
-    assert.equal(refusal.status, 400);
-    assert.match(await refusal.text(), /not UTF-8/);
+    for (const mark of ["", "\ufeff"]) {
+      assert.equal((await send([0xef, 0xbf, 0xbd], mark)).status, 200);
+      const refusal = await send([0xe9], mark);
+      assert.equal(refusal.status, 400);
+      assert.match(await refusal.text(), /not UTF-8/);
+    }
   });
 }
